@@ -1,0 +1,216 @@
+"""Choose among the places that share a name, or decide that it names none of them."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from tocsin.facts.gazetteer import Entry, Kind
+from tocsin.facts.place_mentions import Mention, Sentence
+from tocsin.facts.place_names import WORDS, is_devanagari
+from tocsin.facts.place_roles import AT, ATTRIBUTE, NEARBY, role_of
+
+# Scores are on the scale of log10(population).
+_WELL_KNOWN = 5.0  # needs no support from the rest of the article
+_LINKS = (
+    {",", "(", "/", "in", "en", "em", "no", "na"}
+    | WORDS["of"]
+    | WORDS["article"]
+    | WORDS["direction"]
+    | WORDS["modifier"]
+    | WORDS["region"]
+    | WORDS["town"]
+)
+
+
+class Use(NamedTuple):
+    """A name in its sentence, with the readings that the sentence allows."""
+
+    key: str
+    entries: list[Entry]
+    weight: float
+    doubtful: bool
+    embedded: bool
+    guessed: bool
+    distant: bool
+    within: list[Entry]  # readings of the area around it, as in "Tripoli, northern Lebanon"
+
+
+class Context:
+    """The countries and regions that a stretch of text speaks of, and by which names."""
+
+    def __init__(self, uses: Iterable[Use]) -> None:
+        self._votes: dict[str | None, dict[str, float]] = defaultdict(dict)
+        self.surnames = set()
+        for use in uses:
+            entry = max(use.entries, key=lambda entry: _prior(entry) + _fit(entry, use))
+            if use.embedded and entry.kind < Kind.COUNTRY:
+                self.surnames.add(use.key)
+            elif (use.weight >= NEARBY or not use.doubtful) or entry.kind >= Kind.COUNTRY:
+                vote = 1.0 if _prior(entry) + _fit(entry, use) >= _WELL_KNOWN else 0.0
+                vote *= 1.0 if use.weight >= ATTRIBUTE else 0.6
+                for area in (entry.country, entry.region):
+                    if area and vote > self._votes[area].get(use.key, 0.0):
+                        self._votes[area][use.key] = vote
+
+    def support(self, area: str | None, key: str) -> float:
+        """From 0 to 1, how much names other than `key` point to this country or region."""
+        votes = self._votes.get(area, {})
+        return min(1.0, (sum(votes.values()) - votes.get(key, 0.0)) / 1.5)
+
+    def speaks_of_places(self, key: str) -> bool:
+        return any(other != key for votes in self._votes.values() for other in votes)
+
+
+def uses_in(sentence: Sentence, dateline: bool = False) -> list[Use]:
+    uses: list[Use] = []
+    for number, mention in enumerate(sentence.mentions):
+        role = role_of(sentence, mention)
+        wants = role.wants or (Kind.REGION if _qualifies(sentence, mention) else None)
+        entries = _readings(mention, wants, insist=role.wants is not None)
+        within = _enclosing(sentence, number)
+        weight = AT if dateline else role.weight
+        doubtful = mention.doubtful and role.wants is None
+        flags = doubtful, mention.embedded, mention.guessed, role.distant
+        if entries:
+            uses.append(Use(mention.key, entries, weight, *flags, within))
+    return uses
+
+
+def choose(use: Use, sentence: Context, article: Context) -> Entry | None:
+    def support(entry: Entry) -> float:
+        # News of any country mentions the United States, which has a namesake for most cities.
+        national = 1.0 if entry.country == "US" else 2.0
+        return _fit(entry, use) + sum(
+            scale * context.support(area, use.key)
+            for context in (sentence, article)
+            for scale, area in ((national, entry.country), (0.75, entry.region))
+        )
+
+    entry = max(use.entries, key=lambda entry: _prior(entry) + support(entry))
+    if entry.kind >= Kind.COUNTRY:
+        return entry
+    prior, backing = _prior(entry), support(entry)
+    if use.embedded or (use.key in article.surnames and use.weight < AT and prior < 5.5):
+        return None
+    if use.doubtful and use.weight < NEARBY and prior < 6:
+        return None
+    if use.guessed and backing < 0.5:
+        return None
+    if _fit(entry, use) <= 0 and _is_fragile(entry, use, article):
+        return None
+    needed = _WELL_KNOWN
+    if use.doubtful or use.weight < ATTRIBUTE:
+        needed += 0.5
+    elif use.weight >= AT and entry.official and not article.speaks_of_places(use.key):
+        needed -= 1.0  # nothing else in the text could back or contradict it
+    elif backing >= 1.0:
+        needed -= 1.5
+    if prior + backing < needed:
+        return None
+    if use.distant:
+        return entry._replace(kind=Kind.COUNTRY, region=None, lat=None, lon=None)
+    return entry
+
+
+def _is_fragile(entry: Entry, use: Use, article: Context) -> bool:
+    """Whether this is likelier to be a word, a person or a firm than so obscure a place."""
+    nearby = article.support(entry.region, use.key) > 0
+    if use.doubtful:
+        return _prior(entry) < (4.3 if nearby else 4.7)
+    if not entry.official and not use.guessed:
+        return entry.population < 50_000 and not nearby
+    # The United States has a village for nearly every surname.
+    unlikely = entry.country == "US" or use.weight < NEARBY
+    return entry.population < 10_000 and unlikely and not nearby
+
+
+def _prior(entry: Entry) -> float:
+    size = math.log10(max(entry.population or 5_000, 500))  # 0 means unknown
+    if entry.kind >= Kind.COUNTRY:
+        return max(size, 6.0) + 1.0
+    if entry.kind is Kind.REGION:
+        size = max(size, _WELL_KNOWN)  # listed towns hold few of a rural region's people
+    return size - (0.0 if entry.official else 0.8) - (0.5 if entry.kind is Kind.DISTRICT else 0.0)
+
+
+def _fit(entry: Entry, use: Use) -> float:
+    """A bonus for lying in the area said to hold it, and a penalty for lying outside it."""
+    if entry.kind >= Kind.COUNTRY:
+        return 0.0
+    if not use.within:  # writing in Hindi is itself a sign of India
+        return 1.5 if entry.country == "IN" and is_devanagari(use.key) else 0.0
+    areas = [area for area in use.within if area.country == entry.country]
+    if any(area.region == entry.region for area in areas):
+        return 4.0
+    if any(area.region is None for area in areas):
+        return 3.0
+    return -1.0 if any(area.kind >= Kind.REGION for area in use.within) else 0.0
+
+
+def _enclosing(sentence: Sentence, number: int) -> list[Entry]:
+    """Readings of the area said to hold a name: the next name, or in Hindi the one before."""
+    hindi = is_devanagari(sentence.mentions[number].key)
+    pair = sentence.mentions[number - hindi : number - hindi + 2]
+    if len(pair) < 2 or pair[1].start - pair[0].end > 6:
+        return []
+    between = sentence.keys(pair[0].end, pair[1].start)
+    if (between != {"के"}) if hindi else (between - _LINKS):
+        return []
+    area = pair[0] if hindi else pair[1]
+    return [entry for entry in area.entries if Kind.TOWN < entry.kind < Kind.DEMONYM]
+
+
+def _qualifies(sentence: Sentence, mention: Mention) -> bool:
+    """Whether the name is the second of "Kuru, Kano", and so more likely a region."""
+    return (
+        sentence.key(mention.start - 1) == ","
+        and sentence.is_name(mention.start - 2)
+        and sentence.key(mention.start - 2) not in WORDS["never"]
+        and any(entry.kind is Kind.REGION and entry.official for entry in mention.entries)
+        and all(entry.population < 1_000_000 for entry in mention.entries if not entry.kind)
+    )
+
+
+def _readings(mention: Mention, wants: Kind | None, insist: bool) -> list[Entry]:
+    towns = [entry for entry in mention.entries if entry.kind is Kind.TOWN]
+    areas = [entry for entry in mention.entries if entry.kind is not Kind.TOWN]
+    if is_devanagari(mention.key):  # small foreign towns collide with loanwords
+        towns = [town for town in towns if town.country == "IN" or town.population >= 50_000]
+    if wants is Kind.REGION:
+        divisions = [area for area in areas if area.kind <= Kind.REGION]
+        if not insist:
+            return areas
+        # An unlisted district is usually named after its seat.
+        around = [town._replace(kind=Kind.DISTRICT) for town in towns]
+        return divisions + around + ([] if divisions else areas)
+    if wants is Kind.TOWN and towns:
+        return towns + [area for area in areas if area.kind >= Kind.COUNTRY]
+    if mention.key in WORDS["area_first"]:
+        return areas or towns
+    # "Delaware" is the state; its counties are always called counties.
+    divided = {"US"} | {area.country for area in areas if area.kind is Kind.REGION}
+    areas = [
+        area
+        for area in areas
+        if not (area.kind is Kind.DISTRICT and area.country in divided)
+        and not any(_is_seat(town, area) for town in towns)
+    ]
+    # GeoNames also lists a city under the names of its state and of its neighbours.
+    taken = {area.region for area in areas if area.kind is Kind.REGION}
+    taken |= {town.region for town in towns if town.official and town.population >= 100_000}
+    return [town for town in towns if town.official or town.region not in taken] + areas
+
+
+def _is_seat(town: Entry, area: Entry) -> bool:
+    """Whether a bare name means this town rather than the area that shares it."""
+    if town.country != area.country:
+        return False
+    if area.official and not town.official:  # "Medina", but not "Ceará" for Fortaleza
+        return town.population >= max(100_000, 0.45 * area.population)
+    if area.kind is Kind.DISTRICT:
+        return area.region in (town.region, None) and area.population < 50 * max(
+            town.population, 5_000
+        )
+    share = 0.3 if area.kind is Kind.COUNTRY else 0.06
+    return town.population >= share * area.population
