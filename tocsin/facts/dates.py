@@ -1,0 +1,179 @@
+"""Decide which of the dates in a report is the date of its incident."""
+
+import datetime
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+
+from tocsin.facts.date_phrases import Day, Phrase, days_before, find_phrases
+from tocsin.facts.numbers import to_digits
+from tocsin.facts.wording import any_of, guess_language, split
+
+__all__ = ["Day", "choose_day", "read_day"]
+
+_LEAD = 2  # the headline and the first sentence
+_RECENT_DAYS = 7
+_OLD_DAYS = 62
+_CONTEXT = 120  # characters read on each side of a date
+
+
+class _Role(IntEnum):
+    """What a date is the date of; the best evidence comes first."""
+
+    INCIDENT = 0
+    PRELUDE = 1  # "after Monday's attack", "a day after"
+    SPEECH = 2
+
+
+@dataclass(frozen=True)
+class _Evidence:
+    day: Day
+    role: _Role
+
+
+# The future tense of Spanish and Portuguese shows only in accents, which folding drops.
+_FUTURE_TENSE = re.compile(r"(?<=[a-z]{2})(?<!\bve)(?:rá|rán|rão)\b")
+_SAID = any_of("""said says say told tells announced confirmed reported stated added claimed warned
+    according_to statement dijo dijeron informó informaron informa confirmó confirmaron anunció
+    anunciaron declaró afirmó señaló indicó aseguró reportó reportaron disse disseram informou
+    informaram confirmou anunciou afirmou declarou divulgou""")
+_ON = any_of("""on late early earlier in a statement briefing reporters journalists afp reuters the
+    media press news conference el este la en 1 comunicado de del mañana tarde noche na no nesta
+    neste desta deste em nota manhã noite""")
+_SAID_BEFORE = re.compile(f" {_SAID}(?: {_ON}){{0,6}}$")
+_SAID_AFTER = re.compile(
+    f"(?: morning| evening| night| afternoon)? (?:said|told|announced|confirmed|stated) "
+    f"|(?: को)?(?: [^ ,]+){{0,3}} {any_of('बताया कहा जानकारी_दी पुष्टि_की')} "
+    r"| \( (?:reuters|ap|afp|efe|pti|ians|ani|xinhua|wire|भाषा|[a-z]+ \) -) "
+)
+_CLAUSE = re.compile(
+    f" {any_of('[,;:] and but after that y pero tras que e mas após और कि लेकिन')} "
+)
+_PLAN_BEFORE = re.compile(
+    " "
+    + any_of("""will shall would plans?_to planning planned_(?:for|to)
+    scheduled slated expected_to set_(?:to|for) due_(?:on|to_[a-z]+_on) going_to threatens?_to
+    threatened_to vow(?:s|ed)?_to call(?:s|ed|ing)?_for_[a-z_]*(?:strike|protests?|march|rally)
+    ahead_of postponed upcoming van?_a vai vão planean prevén pretendem?
+    (?:convoca[a-z]*|convocou|previst[oa]s?|programad[oa]s?|marcad[oa]s?)_[a-z0-9_]*para""")
+    + " "
+)
+_HEADLINE_PLAN = re.compile(
+    f"^(?: [a-z]+){{0,2}} [a-z]+s to {any_of('march strike protest rally hold stage')} "
+)
+_PLAN_AFTER = re.compile(f"{any_of('ेंगे ेंगी ेगा ेगी एंगे एगा एगी होगा होगी होंगे')} | होने वाल| 's planned ")
+_NOT_WHEN_BEFORE = re.compile(
+    " "
+    + any_of("""since until till than next coming every each
+    desde hasta até a_partir próxim[oa] cada todos todas अगले आगामी हर""")
+    + f"(?: {any_of('the early late at_least el la los os as o a de del dia mes año ano')}){{0,3}}$"
+)
+_NOT_WHEN_AFTER = re.compile(" " + any_of("से तक के_बाद_से next próxim[oa] que_viene que_vem") + " ")
+_PRELUDE = re.compile(
+    f" {any_of('after following over against tras después após depois')}(?: [^ ,;]+){{0,8}}$"
+)
+# An old date that belongs to a grievance or a law says nothing of when people protested.
+_TOPIC = re.compile(
+    " "
+    + any_of("""law bill act passed signed enacted elected born anniversary
+    protest(?:s|ed|ing)?_against demand(?:s|ed|ing)? commemorat[a-z]+ ley lei aprobada aprovada
+    aniversario exig[a-z]+""")
+    + "(?: [^ ,;]+){0,7}$"
+)
+_TOPIC_AFTER = re.compile(f" 's (?:[a-z]+ )?{any_of('elections? vote law budget ruling coup')} ")
+_OTHER_INCIDENT = re.compile(
+    r"\b(?:another|similar|previous|separate|otr[oa]|outr[oa])\b|इससे पहले", re.IGNORECASE
+)
+_TOOK_PLACE = re.compile(
+    r"took place|happened|occurred|ocurri|ocorreu|aconteceu|घटना", re.IGNORECASE
+)
+
+
+def read_day(sentence: str, published: datetime.date) -> Day | None:
+    """When the thing that the sentence tells happened. `published` is the publisher's local day."""
+    evidence = _read(sentence, published)
+    return evidence.day if evidence else None
+
+
+def choose_day(sentences: Sequence[str], published: datetime.date) -> tuple[Day, int] | None:
+    """The date of the incident that the sentences (headline first) report, and which says so."""
+    ranked = [
+        (rank, index, evidence.day)
+        for index, sentence in enumerate(sentences)
+        if (evidence := _read(sentence, published))
+        and (rank := _rank(evidence, sentence, index < _LEAD, published)) is not None
+    ]
+    if not ranked:
+        return None
+    _, index, day = min(ranked)
+    if not day.exact:
+        # "Over the weekend" in the lead, then "on Saturday".
+        for rank, later, other in ranked:
+            if rank == 0 and other.exact and abs((other.date - day.date).days) <= 2:
+                return other, later
+    return day, index
+
+
+def _rank(evidence: _Evidence, sentence: str, lead: bool, published: datetime.date) -> int | None:
+    """Lower is better; None is background."""
+    if not lead and _OTHER_INCIDENT.search(sentence):
+        return None
+    age = (published - evidence.day.date).days
+    recent = age <= _RECENT_DAYS
+    if evidence.role is _Role.SPEECH:
+        return 3 if recent else None
+    if evidence.role is _Role.PRELUDE:
+        return 2 if recent else None
+    if recent and (lead or evidence.day.exact or age < _RECENT_DAYS):
+        return 0
+    if lead:
+        # A year in a headline is more often the subject of the news than its date.
+        return 1 if age <= _OLD_DAYS or evidence.day.exact else 4
+    return 1 if age <= _OLD_DAYS and _TOOK_PLACE.search(sentence) else None
+
+
+def _read(sentence: str, published: datetime.date) -> _Evidence | None:
+    words = split(sentence if sentence.isascii() else _FUTURE_TENSE.sub(" will", sentence))
+    language = guess_language([word.lower() for word in words])
+    cased = f" {' '.join(to_digits(words, language))} "
+    text = cased.lower()
+    found: list[_Evidence] = []
+    for phrase in find_phrases(cased, published):
+        day = phrase.day
+        if day is None or (role := _role(text, phrase, (published - day.date).days)) is None:
+            continue
+        if phrase.counts_back and found:
+            day = days_before(found[0].day.date, (published - day.date).days)
+        if day:
+            found.append(_Evidence(day, role))
+
+    def weakness(evidence: _Evidence) -> tuple[bool, bool, _Role, bool]:
+        old = (published - evidence.day.date).days > _RECENT_DAYS
+        speech = evidence.role is _Role.SPEECH or (old and evidence.role is _Role.PRELUDE)
+        return speech, old, evidence.role, not evidence.day.exact
+
+    return min(found, key=weakness, default=None)
+
+
+def _role(text: str, phrase: Phrase, age: int) -> _Role | None:
+    """None for a date that does not say when anything reported happened."""
+    before = text[max(0, phrase.start - _CONTEXT) : phrase.start]
+    after = text[phrase.end : phrase.end + _CONTEXT]
+    if _NOT_WHEN_BEFORE.search(before) or _NOT_WHEN_AFTER.match(after):
+        return None
+    if age > _OLD_DAYS and (_TOPIC.search(before) or _TOPIC_AFTER.match(after)):
+        return None
+    if not after.startswith(" 's ") and (_SAID_BEFORE.search(before) or _SAID_AFTER.match(after)):
+        return _Role.SPEECH
+    clause = " " + _CLAUSE.split(before + " ")[-1].lstrip()
+    if _PLAN_BEFORE.search(clause) or _HEADLINE_PLAN.match(clause):
+        return None
+    rest = _CLAUSE.split(after.removeprefix(" ,") if clause in (" ", " on ") else after)[0] + " "
+    if _PLAN_AFTER.search(rest) or (clause in (" ", " on ", " el ", " este ") and " will " in rest):
+        return None
+    if phrase.counts_back:
+        return _Role.PRELUDE
+    # "Two died after a blast on Monday" has no other date, and Monday is the incident's.
+    is_prelude = _PRELUDE.search(before) and (age > _RECENT_DAYS or after.startswith(" 's "))
+    return _Role.PRELUDE if is_prelude else _Role.INCIDENT
