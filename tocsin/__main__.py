@@ -1,0 +1,3 @@
+from tocsin.cli.main import main
+
+main(prog_name="tocsin")

@@ -1,0 +1,1 @@
+"""Place, date and toll, read from an incident's sentences."""

@@ -1,0 +1,1 @@
+"""The transformer models, and the devices that they run on."""

@@ -1,0 +1,21 @@
+import torch
+
+from tocsin.errors import TocsinError
+
+
+def pick_device(name: str = "auto") -> torch.device:
+    """Resolve `auto`, `cpu`, `cuda` or `cuda:N` to a device that is present."""
+    if name == "auto":
+        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    if name == "cpu":
+        return torch.device("cpu")
+    kind, _, index = name.partition(":")
+    if kind != "cuda" or not (index or "0").isdecimal():
+        raise TocsinError(f"unknown device {name!r}: use auto, cpu, cuda or cuda:N")
+    present = torch.cuda.device_count()
+    if int(index or 0) >= present:
+        raise TocsinError(
+            f"device {name!r} is not available: torch {torch.__version__} finds "
+            f"{present} CUDA devices. Use --device cpu, or install a CUDA build of torch."
+        )
+    return torch.device("cuda", int(index or 0))

@@ -1,0 +1,66 @@
+"""Finds pretrained models on disk, or downloads them once."""
+
+import logging
+from functools import cache
+from pathlib import Path
+
+import huggingface_hub
+import transformers
+
+from tocsin.errors import TocsinError
+
+log = logging.getLogger(__name__)
+
+# Repositories also hold ONNX, OpenVINO and pickled copies, several times the size.
+_WANTED = ["*.json", "*.model", "vocab.txt", "merges.txt", "model*.safetensors"]
+_UNWANTED = ["onnx/*", "openvino/*"]
+
+transformers.logging.set_verbosity_error()
+transformers.logging.disable_progress_bar()
+# The call above also hides the hub's download bars, which a first run needs.
+huggingface_hub.utils.enable_progress_bars()
+
+
+@cache
+def fetch(model: str) -> Path:
+    """Return the folder of `model`: a path, or a hub name with an optional `@revision`."""
+    if Path(model).is_dir():
+        return Path(model)
+    try:
+        return _snapshot(model, offline=True)
+    except (OSError, ValueError):
+        log.info("Downloading %s. This happens once.", model)
+    try:
+        return _snapshot(model, offline=False)
+    except Exception as error:  # the hub lets its HTTP client's own errors through
+        reason = str(error).strip().partition("\n")[0]
+        raise TocsinError(
+            f"could not download the model {model} ({reason}). Check the name and that "
+            "huggingface.co can be reached, then try again. For a machine with no network, "
+            f"copy {huggingface_hub.constants.HF_HUB_CACHE} from one that has run Tocsin."
+        ) from error
+
+
+@cache
+def load_tokenizer(model: str) -> transformers.PreTrainedTokenizerBase:
+    """Shared between models, because a multilingual vocabulary takes hundreds of megabytes."""
+    tokenizer: transformers.PreTrainedTokenizerBase
+    tokenizer = transformers.AutoTokenizer.from_pretrained(fetch(model))
+    return tokenizer
+
+
+def _snapshot(model: str, *, offline: bool) -> Path:
+    name, _, revision = model.partition("@")
+    folder = Path(
+        huggingface_hub.snapshot_download(
+            name,
+            revision=revision or None,
+            allow_patterns=_WANTED,
+            ignore_patterns=_UNWANTED,
+            local_files_only=offline,
+        )
+    )
+    # An interrupted download leaves a folder with only the small files.
+    if not any(folder.glob("model*.safetensors")):
+        raise FileNotFoundError("it has no safetensors weights")
+    return folder

@@ -1,0 +1,1 @@
+"""The records that pass between stages and are stored. Imports nothing else of Tocsin's."""

@@ -1,0 +1,43 @@
+"""Alerts, and the state of their delivery."""
+
+import datetime as dt
+from typing import Literal
+
+from tocsin.schemas.base import Record
+from tocsin.schemas.event import Citation
+
+
+class Alert(Record):
+    """Decided once and never changed. `id` is also the idempotency key of its deliveries."""
+
+    format: Literal[1] = 1
+    id: str
+    kind: Literal["event", "surge", "emerging_type"]
+    rule: str | None
+    title: str  # what happened, where and when
+    reason: str  # why it fired
+    type: str | None
+    country: str | None
+    place: str | None
+    date: dt.date
+    raised: dt.datetime  # when the article that caused it arrived
+    events: list[str]
+    articles: list[Citation]
+    suggested_name: str | None = None
+    suggested_phrases: list[str] = []
+
+
+class Delivery(Record):
+    """One alert on its way to one receiver."""
+
+    format: Literal[1] = 1
+    alert: Alert
+    receiver: str
+    state: Literal["pending", "delivered", "failed"] = "pending"
+    attempts: int = 0
+    due: dt.datetime | None = None
+    error: str | None = None
+
+    @property
+    def id(self) -> str:
+        return f"{self.alert.id}:{self.receiver}"

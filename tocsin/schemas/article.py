@@ -1,0 +1,96 @@
+from collections.abc import Callable
+from datetime import UTC, datetime
+from typing import Annotated, Self
+from urllib.parse import parse_qsl, urlencode, urlsplit
+
+from pydantic import AfterValidator, BeforeValidator, Field, StrictInt, model_validator
+
+from tocsin.schemas.base import Record, digest
+
+MAX_ARTICLE_BYTES = 1_000_000
+_TRACKING = ("utm_", "fbclid", "gclid", "ocid", "cmpid", "mc_cid", "mc_eid")
+
+
+def _with_zone(time: datetime) -> datetime:
+    if not 1000 <= time.year <= 9000:
+        raise ValueError(f"the year {time.year} cannot be right")
+    return time if time.tzinfo else time.replace(tzinfo=UTC)
+
+
+Prose = Annotated[str, BeforeValidator(lambda value: "" if value is None else value)]
+Label = Annotated[str, Field(max_length=4000)]
+Time = Annotated[datetime, AfterValidator(_with_zone)]
+
+
+class Article(Record):
+    """A piece of news. It needs `text` or `title`."""
+
+    id: Label | StrictInt | None = None
+    url: Label | None = None
+    source: Label | None = None
+    published: Time | None = None
+    lang: Label | None = None
+    title: Prose = ""
+    text: Prose = ""
+
+    @model_validator(mode="after")
+    def _check_content(self) -> Self:
+        if len(self.title.encode()) + len(self.text.encode()) > MAX_ARTICLE_BYTES:
+            raise ValueError(f"the article is over the limit of {MAX_ARTICLE_BYTES:,} bytes")
+        if not (self.title.strip() or self.text.strip()):
+            raise ValueError("an article needs `text` or `title`")
+        return self
+
+    @property
+    def key(self) -> str:
+        """Names the article across its edits."""
+        _, page = _address(self.url)
+        if page:
+            return digest(page)
+        if self.id not in (None, ""):
+            return digest(self.source or "", str(self.id))
+        return self.revision
+
+    @property
+    def revision(self) -> str:
+        """Names this exact version. An id or a URL that is used again loses no article."""
+        published = self.published.isoformat() if self.published else ""
+        names = (str(self.id), _address(self.url)[1], self.source or "")
+        return digest(*names, published, self.title, self.text)
+
+    @property
+    def outlet(self) -> str:
+        return (self.source or "").strip().casefold() or _address(self.url)[0] or self.key
+
+
+class Arrival(Record):
+    """An article as a runner hands it over. `seen` is when it first reached Tocsin."""
+
+    article: Article
+    seen: Time
+    keep_all: bool = False
+
+
+class Rejection(Record):
+    """A record that could not be used, kept so that it can be mended."""
+
+    position: str
+    reason: str
+    raw: bytes
+
+
+# What a source yields. A function is a milestone, which the runner calls once all that came
+# before it is safely stored.
+Item = Article | Rejection | Callable[[], None]
+
+
+def _address(url: str | None) -> tuple[str, str]:
+    """The host, and the page without what differs between two links to it."""
+    try:
+        parts = urlsplit((url or "").strip())
+    except ValueError:
+        return "", ""
+    host = parts.netloc.lower().removeprefix("www.")
+    path = parts.path.rstrip("/")
+    query = urlencode(sorted(p for p in parse_qsl(parts.query) if not p[0].startswith(_TRACKING)))
+    return host, f"{host}{path}?{query}" if host and (path or query) else ""

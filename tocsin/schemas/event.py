@@ -1,0 +1,80 @@
+"""The event: Tocsin's one record of an incident."""
+
+import datetime as dt
+from typing import Literal
+
+from tocsin.schemas.base import Record
+from tocsin.schemas.spans import Cause, Quote
+
+UNCLASSIFIED = "unclassified"
+
+Fact = Literal["type", "date", "place", "killed", "injured"]
+
+
+class Location(Record):
+    lat: float
+    lon: float
+
+
+class Citation(Record):
+    """An article without its text. `id` is the input's own; `key` is Tocsin's."""
+
+    id: str | int | None
+    key: str
+    url: str | None
+    source: str | None
+    title: str | None
+    published: dt.datetime | None
+    lang: str | None
+
+
+class TollChange(Record):
+    field: Literal["killed", "injured"]
+    value: int
+    published: dt.datetime | None
+    article: str | int
+
+
+class Event(Record):
+    id: str
+    version: int
+    type: str
+    title: str
+    date: dt.date
+    date_inferred: bool
+    country: str | None
+    place: str | None
+    location: Location | None
+    killed: int | None
+    injured: int | None
+    toll_history: list[TollChange]
+    causes: list[Cause]
+    independent_sources: int
+    articles: list[Citation]
+    sentences: list[Quote]
+    evidence: dict[Fact, Quote]
+    merged_into: str | None = None
+
+
+class EventFilter(Record):
+    """Which events to list. Merged ones never are."""
+
+    unclassified: bool = False
+    types: tuple[str, ...] = ()
+    countries: tuple[str, ...] = ()
+    since: dt.date | None = None
+    until: dt.date | None = None
+
+
+class Annotation(Record):
+    """One text read as one report, whatever the detector says of it."""
+
+    id: str | int | None
+    protest: float
+    event: bool
+    type: str
+    country: str | None
+    place: str | None
+    killed: int | None
+    injured: int | None
+    causes: list[Cause]

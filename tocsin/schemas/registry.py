@@ -1,0 +1,35 @@
+"""The registry of event types."""
+
+import tomllib
+from functools import cache
+from pathlib import Path
+from typing import ClassVar, Literal
+
+from tocsin.schemas.base import Document, Record
+
+
+class EventType(Record):
+    name: str
+    phrases: tuple[str, ...]
+    examples: tuple[str, ...] = ()
+    builtin: bool = False
+
+
+@cache
+def builtin_types() -> tuple[EventType, ...]:
+    table = tomllib.loads(Path(__file__).with_name("builtin_types.toml").read_text("utf-8"))
+    return tuple(EventType(name=name, phrases=p, builtin=True) for name, p in table.items())
+
+
+class Registry(Document):
+    """Only the user's changes are stored, so that an upgrade can better the built-in phrases."""
+
+    key: ClassVar[str] = "registry"
+    format: Literal[1] = 1
+    version: int = 0
+    added: tuple[EventType, ...] = ()
+    removed: tuple[str, ...] = ()
+
+    @property
+    def active(self) -> list[EventType]:
+        return [*(kind for kind in builtin_types() if kind.name not in self.removed), *self.added]

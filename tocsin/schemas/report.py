@@ -1,0 +1,76 @@
+"""The report: what one article says of one incident."""
+
+import datetime as dt
+from typing import Literal
+
+from tocsin.schemas.base import Record
+from tocsin.schemas.event import Citation, Fact
+from tocsin.schemas.spans import Cause, Quote
+from tocsin.schemas.vector import Vector
+
+# Publishers' clocks and zones are often a little wrong.
+_CLOCK_ERROR = dt.timedelta(days=1)
+
+
+def credible(published: dt.datetime | None, seen: dt.datetime) -> dt.datetime | None:
+    """A publication time, unless it is missing or in the future."""
+    return published if published and published <= seen + _CLOCK_ERROR else None
+
+
+class Scene(Record):
+    country: str
+    region: str | None = None
+    town: str | None = None
+    lat: float | None = None
+    lon: float | None = None
+
+
+class Typing(Record):
+    """A report's types under one version of the registry, and what is needed to redo them."""
+
+    conflict: float  # the detector's outcomes
+    other: float
+    candidates: dict[str, float]  # the classifier's best types
+    entailed: dict[str, float] = {}  # each phrase put to the NLI model, so that none is put twice
+    scores: dict[str, float] = {}  # over the active types, given that one of them is right
+    fit: float = 0  # the chance that one of them is right
+    registry: int = 0
+
+
+class Embedding(Record):
+    encoder: str
+    story: Vector  # all that is told, to find other reports of this incident
+    kind: Vector  # what happened, without names or numbers, to find other incidents like it
+
+
+class Report(Record):
+    format: Literal[1] = 1
+    id: str
+    article: Citation
+    outlet: str
+    seen: dt.datetime
+    summary: str
+    sentences: list[Quote]
+    day: dt.date | None  # as stated in the text
+    scene: Scene | None
+    killed: int | None
+    injured: int | None
+    evidence: dict[Fact, int]  # indices into `sentences`
+    causes: list[Cause]
+    terms: dict[str, float]
+    sketch: list[int]
+    embedding: Embedding
+    typing: Typing
+
+    @property
+    def published(self) -> dt.datetime | None:
+        return credible(self.article.published, self.seen)
+
+    def is_stale(self, registry: int, encoder: str | None = None) -> bool:
+        return self.typing.registry < registry or encoder not in (None, self.embedding.encoder)
+
+    def supersedes(self, stored: "Report") -> bool:
+        """Whether this is the stored report scored again, rather than a repeat of it."""
+        if self.typing.registry != stored.typing.registry:
+            return self.typing.registry > stored.typing.registry
+        return self.embedding.encoder != stored.embedding.encoder

@@ -1,0 +1,1 @@
+"""Analyse and link: plain batch functions that know nothing of transport."""

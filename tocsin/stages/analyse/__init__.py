@@ -1,0 +1,1 @@
+"""Articles to reports. Stateless, so that any number of workers can share the work."""

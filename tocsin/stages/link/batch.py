@@ -1,0 +1,96 @@
+"""The store as one batch sees it: what is stored, under what the batch has changed so far."""
+
+from collections.abc import Sequence
+
+from tocsin.schemas.ledger import Change, Dossier, Signature
+from tocsin.schemas.report import Report
+from tocsin.stages.link.live import LiveEvents
+from tocsin.stages.link.profile import Profile
+from tocsin.stages.protocols import Ledger
+
+
+class Batch:
+    def __init__(
+        self, ledger: Ledger, live: LiveEvents, cursor: int, report_ids: Sequence[str]
+    ) -> None:
+        self.live = live
+        self.cursor = cursor
+        self._ledger = ledger
+        self._after = cursor
+        self._homes = ledger.homes(report_ids)
+        self._dossiers: dict[str, Dossier] = {}
+        self._profiles: dict[str, Profile] = {}
+        self._changed: dict[str, Dossier] = {}
+        self._signatures: dict[str, Signature | None] = {}
+
+    def home(self, report_id: str) -> Dossier | None:
+        """The event that already holds this report."""
+        return self.load([self._homes[report_id]])[0] if report_id in self._homes else None
+
+    def load(self, event_ids: Sequence[str]) -> list[Dossier]:
+        if missing := [event_id for event_id in event_ids if event_id not in self._dossiers]:
+            self._dossiers |= self._ledger.dossiers(missing)
+        return [self._dossiers[event_id] for event_id in event_ids]
+
+    def profile(self, dossier: Dossier) -> Profile:
+        if dossier.event.id not in self._profiles:
+            self._profiles[dossier.event.id] = Profile(dossier.reports)
+        return self._profiles[dossier.event.id]
+
+    def save(
+        self,
+        event_id: str,
+        reports: list[Report],
+        *,
+        born: int,
+        absorbed: list[str],
+        touch: bool = True,
+    ) -> Dossier:
+        """Settle an event anew. Without `touch`, it comes no further from expiring."""
+        profile = self._profiles[event_id] = Profile(reports)
+        event = profile.verdict.event(event_id, self._version)
+        dossier = Dossier(event=event, reports=reports, born=born, absorbed=absorbed)
+        self._dossiers[event_id] = self._changed[event_id] = dossier
+        self._homes |= {report.id: event_id for report in reports}
+        if touch:
+            self._keep_live(event_id, profile, self.cursor)
+        elif signature := self.live.get(event_id):
+            self._keep_live(event_id, profile, signature.touched)
+        return dossier
+
+    def retire(self, dossier: Dossier, *, merged_into: str) -> None:
+        event_id = dossier.event.id
+        ending = {"version": self._version, "merged_into": merged_into}
+        record = Dossier(event=dossier.event.model_copy(update=ending), reports=[], born=dossier.born)
+        self._dossiers[event_id] = self._changed[event_id] = record
+        self._drop_live(event_id)
+
+    def change(self) -> Change:
+        return Change(
+            after=self._after,
+            cursor=self.cursor,
+            dossiers=list(self._changed.values()),
+            live=self._signatures,
+        )
+
+    @property
+    def _version(self) -> int:
+        return self.cursor + 1
+
+    def _keep_live(self, event_id: str, profile: Profile, touched: int) -> None:
+        signature = self._signatures[event_id] = Signature(
+            id=event_id,
+            touched=touched,
+            type=profile.verdict.type,
+            fit=profile.verdict.fit,
+            country=profile.country,
+            day=profile.verdict.day,
+            embedding=profile.embedding,
+        )
+        self.live.put(signature)
+        for expired in self.live.overflow():
+            self._drop_live(expired)
+
+    def _drop_live(self, event_id: str) -> None:
+        self.live.remove(event_id)
+        self._signatures[event_id] = None

@@ -1,0 +1,120 @@
+"""Settles an event's type and facts from its reports."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Sequence
+from datetime import date
+from typing import Literal
+
+from tocsin.schemas.event import UNCLASSIFIED, Event, Fact, Location, TollChange
+from tocsin.schemas.report import Report
+from tocsin.stages.link.copies import by_source
+
+_MOST_SENTENCES = 30
+_MOST_CAUSES = 20
+
+
+class Verdict:
+    """What a set of reports comes to. Each independent source has one vote."""
+
+    def __init__(self, reports: Sequence[Report]) -> None:
+        # The undated come first, so that they never overrule a dated report's toll.
+        self.reports = sorted(reports, key=lambda r: (bool(r.published), r.published or r.seen))
+        self.sources = by_source(self.reports)
+        self._votes = {report.id: 1 / len(group) for group in self.sources for report in group}
+        self.scores: dict[str, float] = defaultdict(float)
+        weights = [self._votes[report.id] * (report.typing.fit + 1e-3) for report in self.reports]
+        for report, weight in zip(self.reports, weights, strict=True):
+            for name, score in report.typing.scores.items():
+                self.scores[name] += score * weight / sum(weights)
+        # A plain report outweighs a follow-up that only alludes to the incident.
+        self.fit = sum(r.typing.fit * w for r, w in zip(self.reports, weights, strict=True))
+        self.fit /= sum(weights)
+        best = max(self.scores, key=self.scores.__getitem__, default=UNCLASSIFIED)
+        self.type = best if self.fit >= 0.5 else UNCLASSIFIED
+        self._dated = next(iter(self._majority(self.reports, lambda report: report.day)), None)
+        self._placed = self._best_placed()
+        self.scene = self._placed.scene if self._placed else None
+
+    @property
+    def stated_day(self) -> date | None:
+        return self._dated.day if self._dated else None
+
+    @property
+    def day(self) -> date | None:
+        """The stated day, or else that of the first publication."""
+        published = (report.published.date() for report in self.reports if report.published)
+        return self.stated_day or next(published, None)
+
+    def event(self, event_id: str, version: int) -> Event:
+        lead = max(self.reports, key=lambda r: round(r.typing.scores.get(self.type, 0), 1))
+        killed, injured = self._toll("killed"), self._toll("injured")
+        witnesses: dict[Fact, Report | None] = {
+            "type": lead,
+            "date": self._dated,
+            "place": self._placed,
+            "killed": killed[-1][1] if killed else None,
+            "injured": injured[-1][1] if injured else None,
+        }
+        scene = self.scene
+        sentences = {quote.text: quote for r in self.reports[::-1] for quote in r.sentences[::-1]}
+        causes = {(c.cause.text, c.effect.text): c for r in self.reports for c in r.causes}
+        return Event(
+            id=event_id,
+            version=version,
+            type=self.type,
+            title=" ".join(lead.sentences[0].text.split()),
+            date=self.day or min(report.seen for report in self.reports).date(),
+            date_inferred=self.stated_day is None,
+            country=scene.country if scene else None,
+            place=scene.town if scene else None,
+            location=(
+                Location(lat=scene.lat, lon=scene.lon)
+                if scene and scene.lat is not None and scene.lon is not None
+                else None
+            ),
+            killed=killed[-1][0].value if killed else None,
+            injured=injured[-1][0].value if injured else None,
+            toll_history=[change for change, _ in killed + injured],
+            causes=list(causes.values())[:_MOST_CAUSES],
+            independent_sources=len(self.sources),
+            articles=list({r.article.key: r.article for r in self.reports}.values()),
+            sentences=list(sentences.values())[::-1][:_MOST_SENTENCES],
+            evidence={
+                fact: report.sentences[report.evidence[fact]]
+                for fact, report in witnesses.items()
+                if report and fact in report.evidence
+            },
+        )
+
+    def _majority(
+        self, reports: Sequence[Report], answer: Callable[[Report], Hashable]
+    ) -> list[Report]:
+        """The reports that give the commonest answer; in a tie, the one given first."""
+        camps: dict[Hashable, list[Report]] = defaultdict(list)
+        for report in reports:
+            if answer(report):
+                camps[answer(report)].append(report)
+        return max(
+            camps.values(),
+            key=lambda camp: round(sum(self._votes[report.id] for report in camp), 6),
+            default=[],
+        )
+
+    def _best_placed(self) -> Report | None:
+        in_country = self._majority(self.reports, lambda r: r.scene and r.scene.country)
+        in_town = self._majority(in_country, lambda r: r.scene and r.scene.town)
+        in_region = self._majority(in_country, lambda r: r.scene and r.scene.region)
+        return next(iter(in_town or in_region or in_country), None)
+
+    def _toll(self, field: Literal["killed", "injured"]) -> list[tuple[TollChange, Report]]:
+        """Each new figure in order. A figure that was given before is a late copy, not news."""
+        history: dict[int, tuple[TollChange, Report]] = {}
+        for report in self.reports:
+            value = getattr(report, field)
+            if value is not None and value not in history:
+                article = report.sentences[0].article
+                change = TollChange(
+                    field=field, value=value, published=report.published, article=article
+                )
+                history[value] = change, report
+        return list(history.values())

@@ -1,0 +1,55 @@
+"""All that the stages know of models and stores."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Protocol, TypeVar
+
+from tocsin.schemas.base import Document
+from tocsin.schemas.ledger import Dossier, Signature
+from tocsin.schemas.readings import Reading, Relation
+from tocsin.schemas.vector import Floats
+
+D = TypeVar("D", bound=Document)
+
+
+class Models(Protocol):
+    @property
+    def encoder(self) -> str:
+        """A fingerprint that changes whenever the embeddings would."""
+
+    def passes_gate(self, sentences: Sequence[str]) -> list[bool]: ...
+
+    def read(self, texts: Sequence[str]) -> list[Reading]: ...
+
+    def encode(self, texts: Sequence[str]) -> Floats: ...
+
+    def entail(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
+        """For each text and phrase, the chance that the text reports what the phrase names."""
+
+    def tag(self, sentences: Sequence[str]) -> list[Relation | None]: ...
+
+
+class EmbeddingCache(Protocol):
+    """May forget anything at any time."""
+
+    def get_vectors(self, keys: Collection[str]) -> dict[str, bytes]: ...
+
+    def put_vectors(self, vectors: Mapping[str, bytes]) -> None: ...
+
+
+class Ledger(Protocol):
+    """What the linker reads. Look-ups leave out the ids that they do not find."""
+
+    def cursor(self) -> int:
+        """The last offset applied, or -1."""
+
+    def live(self) -> Iterable[Signature]: ...
+
+    def dossiers(self, event_ids: Collection[str]) -> dict[str, Dossier]:
+        """Expired and merged events are found too."""
+
+    def homes(self, report_ids: Collection[str]) -> dict[str, str]: ...
+
+    def claimed(self, alert_ids: Collection[str]) -> set[str]:
+        """Those of these alerts that have been raised."""
+
+    def document(self, form: type[D]) -> D: ...

@@ -1,0 +1,1 @@
+"""Where events and the state behind them are kept."""

@@ -1,0 +1,1 @@
+"""Training and evaluation. Nothing at run time imports this package."""

@@ -1,0 +1,77 @@
+"""Trains the detector and the type classifier together."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+import torch
+from sklearn.metrics import f1_score
+from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
+
+from tocsin.models.classifier import OUTCOMES, Classifier
+from tocsin.training.labelled import Example, read_examples
+from tocsin.training.loop import Options, adapt, fit, trained_tensors
+from tocsin.training.trained import Trained
+
+_UNSURE_WEIGHT = 0.6
+_LATER_SHARE = 0.5
+# Labels that settle whether a text mentions protest or political violence, where no row says.
+_PROTEST = dict.fromkeys(
+    """armed_clash government_regains_territory non_state_actor_overtakes_territory
+    peaceful_protest protest_with_intervention excessive_force_against_protesters
+    violent_demonstration mob_violence chemical_weapon air_drone_strike suicide_bomb grenade
+    shelling_artillery_missile_attack remote_explosive_landmine_ied""".split(),
+    True,
+) | dict.fromkeys(["natural_disaster", "man_made_disaster", "organized_crime"], False)
+
+
+def train(paths: Sequence[Path], options: Options) -> Trained:
+    examples = read_examples(paths)
+    kept = [example for example in examples if not example.validation]
+    counts = Counter(example.label for example in kept if example.outcome == "conflict")
+    labels = sorted(counts)
+    network = adapt(options, {"outcome": len(OUTCOMES), "protest": 1, "types": len(labels)})
+    token_ids = network.tokenize([example.text for example in kept])["input_ids"]
+
+    def tensor(values: Sequence[float]) -> torch.Tensor:
+        return torch.tensor(values, device=options.device)
+
+    mentions = [_PROTEST.get(e.label) if e.protest is None else e.protest for e in kept]
+    protests = tensor([float(bool(mention)) for mention in mentions])
+    known = tensor([mention is not None for mention in mentions])
+    outcomes = tensor([OUTCOMES.index(e.outcome) for e in kept])
+    types = tensor([labels.index(e.label) if e.label in counts else -100 for e in kept])
+    trust = tensor([_UNSURE_WEIGHT if e.unsure else 1.0 for e in kept])
+    # Training against the types' frequencies leaves the head itself with no bias to common ones.
+    prior = tensor([float(counts[label]) for label in labels]).log()
+
+    def losses(rows: list[int]) -> torch.Tensor:
+        pooled = network([token_ids[row] for row in rows]).pooled
+        logits = {name: head(pooled) for name, head in network.heads.items()}
+        outcome = cross_entropy(logits["outcome"], outcomes[rows], reduction="none")
+        kind = cross_entropy(logits["types"] + prior, types[rows], reduction="none")
+        protest = binary_cross_entropy_with_logits(
+            logits["protest"][:, 0], protests[rows], reduction="none"
+        )
+        return trust[rows] * (outcome + kind + 0.5 * known[rows] * protest)
+
+    shares = [1.0] + [_LATER_SHARE] * (options.epochs - 1)
+    fit(network, [len(ids) for ids in token_ids], losses, shares)
+    held = [example for example in examples if example.validation]
+    return Trained(trained_tensors(network), labels, _score(Classifier(network, labels), held))
+
+
+def _score(classifier: Classifier, held: Sequence[Example]) -> dict[str, float]:
+    pairs = list(zip(held, classifier.read([example.text for example in held]), strict=True))
+    typed = [
+        (example.label, max(reading.types, key=reading.types.__getitem__))
+        for example, reading in pairs
+        if example.outcome == "conflict"
+    ]
+    if not typed:
+        return {}
+    detected = [(e.outcome == "conflict", reading.conflict >= 0.5) for e, reading in pairs]
+    return {
+        "detection_macro_f1": f1_score(*zip(*detected, strict=True), average="macro"),
+        "type_weighted_f1": f1_score(*zip(*typed, strict=True), average="weighted"),
+    }

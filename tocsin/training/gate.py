@@ -1,0 +1,45 @@
+"""Trains the gate: one weight for each subword."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import torch
+from scipy import sparse
+from sklearn.linear_model import LogisticRegression
+from sklearn.preprocessing import MultiLabelBinarizer, normalize
+
+from tocsin.errors import TocsinError
+from tocsin.models.gate import distinct_tokens
+from tocsin.models.network import Network
+from tocsin.training.labelled import read_examples
+from tocsin.training.loop import Options
+from tocsin.training.trained import Trained
+
+_RECALL = 0.97
+
+
+def train(paths: Sequence[Path], options: Options) -> Trained:
+    examples = [example for example in read_examples(paths) if example.outcome != "other"]
+    wanted = np.array([example.outcome == "conflict" for example in examples])
+    held = np.array([example.validation for example in examples])
+    if len(set(wanted[held])) < 2:
+        raise TocsinError("too few rows: those set aside need both incidents and no_event")
+    # The base model's word vectors carry the weights over to words and languages never seen.
+    table = Network(options.base_model, {}).trunk.get_input_embeddings().weight.detach().numpy()
+    table = normalize(table - table.mean(0))
+    tokens = distinct_tokens(options.base_model, [example.text for example in examples])
+    binarizer = MultiLabelBinarizer(classes=range(len(table)), sparse_output=True)
+    bags = normalize(binarizer.fit_transform(tokens).astype(np.float32))
+    features = sparse.hstack([bags, bags @ table], format="csr")
+    fitted = LogisticRegression(C=3, solver="liblinear", random_state=options.seed)
+    own, shared = np.split(fitted.fit(features[~held], wanted[~held]).coef_[0], [len(table)])
+    weights = own + table @ shared.astype(np.float32)
+    scores = bags @ weights
+    threshold = np.quantile(scores[held & wanted], 1 - _RECALL)
+    passed = scores >= threshold
+    return Trained(
+        {"weights": torch.tensor(weights), "threshold": torch.tensor(threshold)},
+        [],
+        {"recall": passed[held & wanted].mean(), "pass_rate": passed[held & ~wanted].mean()},
+    )

@@ -1,0 +1,73 @@
+"""Labelled texts, for the classifier and the gate.
+
+Third-party text cannot ship with Tocsin, so our labels for it stand apart. A row with no `text`
+labels the row that has the same `id` in another file: an excerpt of it if it gives `end`, else
+the whole, in place of any label that it had.
+"""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from pydantic import BaseModel
+
+from tocsin.errors import TocsinError
+from tocsin.stages.analyse.sentences import join
+from tocsin.training.rows import is_validation, read_rows
+
+_NOTHING = "no_event"
+_HELD_OUT = "held_out"
+# Pooled into one outcome, so that the models know none of them by name.
+_OTHER_INCIDENTS = {
+    "other_incident",
+    "organized_crime",
+    "natural_disaster",
+    "man_made_disaster",
+    "diplomatic_event",
+    "attribution_of_responsibility",
+}
+
+
+class _Row(BaseModel):
+    id: str | None = None
+    title: str | None = None
+    text: str | None = None
+    label: str | None = None
+    protest: bool | None = None
+    unsure: bool = False
+    start: int = 0
+    end: int | None = None
+
+
+class Example(NamedTuple):
+    text: str
+    label: str
+    protest: bool | None
+    unsure: bool
+    validation: bool
+
+    @property
+    def outcome(self) -> str:
+        if self.label == _NOTHING:
+            return "nothing"
+        return "other" if self.label in _OTHER_INCIDENTS else "conflict"
+
+
+def read_examples(paths: Sequence[Path]) -> list[Example]:
+    rows = read_rows(paths, _Row)
+    sources = {row.id: row for row in rows if row.id and row.text is not None}
+    relabelled = {row.id for row in rows if row.text is None and row.end is None}
+    examples = []
+    for row in rows:
+        if row.label in (None, _HELD_OUT) or (row.text is not None and row.id in relabelled):
+            continue
+        source = row if row.text is not None else sources.get(row.id or "")
+        if source is None:
+            raise TocsinError(f"a label refers to {row.id!r}, but no given file has its text")
+        title = source.title if row.start == 0 else None
+        text = join([title or "", (source.text or "")[row.start : row.end]])
+        held = is_validation(row.id or text)
+        examples.append(Example(text, str(row.label), row.protest, row.unsure, held))
+    if not examples:
+        raise TocsinError("no row in the given files has a label")
+    return examples

@@ -1,0 +1,98 @@
+"""The fine-tuning loop that every task shares."""
+
+import logging
+import random
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+import peft
+import torch
+from torch import nn
+
+from tocsin.models.batching import batches_by_length
+from tocsin.models.network import Network
+
+log = logging.getLogger(__name__)
+
+_RANK = 16
+_SCALE = 2
+_LEARNING_RATE = 1e-3
+_HEAD_LEARNING_RATE = 3e-3
+_WARM_UP = 0.06
+_BATCH_TOKENS = 768
+
+
+@dataclass(frozen=True)
+class Options:
+    base_model: str
+    epochs: int
+    seed: int
+    device: torch.device
+
+
+def adapt(options: Options, heads: Mapping[str, int]) -> Network:
+    """Build a network in which only the heads and a LoRA adapter learn."""
+    random.seed(options.seed)
+    torch.manual_seed(options.seed)
+    network = Network(options.base_model, heads)
+    # Leaving the lowest third alone spares its backward pass.
+    depth = network.trunk.config.num_hidden_layers
+    upper = tuple(f".{layer}." for layer in range(depth // 3, depth))
+    targets = [
+        name
+        for name, module in network.trunk.named_modules()
+        if isinstance(module, nn.Linear) and any(layer in name for layer in upper)
+    ]
+    config = peft.LoraConfig(r=_RANK, lora_alpha=_RANK * _SCALE, target_modules=targets)
+    peft.inject_adapter_in_model(config, network.trunk)
+    # Dropout stays off: it is slow on a CPU, and a few passes at this rank hardly overfit.
+    return network.to(options.device).eval()
+
+
+def fit(
+    network: Network,
+    lengths: Sequence[int],
+    losses: Callable[[list[int]], torch.Tensor],
+    shares: Sequence[float],
+) -> None:
+    """Train for one pass for each of `shares`. `losses` gives a loss for each row of a batch.
+
+    A pass with a share under 1 draws that part of the rows, favouring those with a high loss,
+    since rows that the model already gets right cost as much as the others and teach little.
+    """
+    adapter = [weight for weight in network.trunk.parameters() if weight.requires_grad]
+    rates = (_LEARNING_RATE, _HEAD_LEARNING_RATE)
+    optimizer = torch.optim.AdamW([{"params": adapter}, {"params": network.heads.parameters()}])
+    last_loss = torch.ones(len(lengths))
+    for epoch, share in enumerate(shares):
+        odds = last_loss.clamp(0.02, 1.0)
+        drawn = torch.multinomial(odds, max(1, round(share * len(lengths)))).tolist()
+        batches = list(batches_by_length([lengths[row] for row in drawn], _BATCH_TOKENS))
+        random.shuffle(batches)
+        for step, batch in enumerate(batches, 1):
+            done = (sum(shares[:epoch]) + share * (step - 0.5) / len(batches)) / sum(shares)
+            for group, rate in zip(optimizer.param_groups, rates, strict=True):
+                group["lr"] = rate * min(done / _WARM_UP, (1 - done) / (1 - _WARM_UP))
+            rows = [drawn[index] for index in batch]
+            loss = losses(rows)
+            optimizer.zero_grad()
+            # Batches of short rows are larger; a mean would make each of their rows count less.
+            (loss.sum() * sum(lengths) / len(lengths) / _BATCH_TOKENS).backward()
+            nn.utils.clip_grad_norm_([*adapter, *network.heads.parameters()], 2.0)
+            optimizer.step()
+            last_loss[rows] = loss.detach().cpu()
+            if step % 50 == 0:
+                mean = last_loss[drawn].mean()
+                log.info("Pass %d, %.0f%% of all: loss %.3f", epoch + 1, 100 * done, mean)
+
+
+def trained_tensors(network: Network) -> dict[str, torch.Tensor]:
+    """The heads and the adapter, under the names that `Network.restore` reads."""
+    tensors = dict(network.heads.state_dict(prefix="heads."))
+    for name, weight in network.trunk.named_parameters():
+        layer, _, part = name.partition(".lora_")
+        if part.startswith("A"):
+            tensors[f"{layer}.weight.down"] = weight
+        elif part.startswith("B"):
+            tensors[f"{layer}.weight.up"] = weight * _SCALE
+    return tensors
