@@ -13,7 +13,21 @@ _COMMANDS = {
     "annotate": "annotate",
     "events": "events",
     "types": "types",
+    "alerts": "alerts",
+    "rules": "rules",
+    "receivers": "receivers",
+    "feeds": "feeds",
     "rejections": "rejections",
+    "serve": "serve",
+    "kibana": "kibana",
+    "setup": "deployment",
+    "send": "deployment",
+    "worker": "deployment",
+    "status": "deployment",
+    "reindex": "deployment",
+    "dead-letters": "dead_letters",
+    "train": "train",
+    "evaluate": "evaluate",
 }
 
 
@@ -25,7 +39,7 @@ class _Program(click.Group):
         if cmd_name not in _COMMANDS:
             return None
         module = importlib.import_module(f"tocsin.cli.{_COMMANDS[cmd_name]}")
-        command: click.Command = getattr(module, cmd_name)
+        command: click.Command = getattr(module, cmd_name.replace("-", "_"))
         return command
 
     def invoke(self, ctx: click.Context) -> Any:

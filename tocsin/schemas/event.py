@@ -50,6 +50,7 @@ class Event(Record):
     toll_history: list[TollChange]
     causes: list[Cause]
     independent_sources: int
+    confidence: float
     articles: list[Citation]
     sentences: list[Quote]
     evidence: dict[Fact, Quote]
@@ -64,6 +65,26 @@ class EventFilter(Record):
     countries: tuple[str, ...] = ()
     since: dt.date | None = None
     until: dt.date | None = None
+    text: str = ""  # words, all of which its title, place or sentences must hold
+    min_killed: int = 0
+    min_sources: int = 0
+    min_confidence: float = 0
+
+
+class Spot(Location):
+    """The events in one cell of a grid, at their mean position."""
+
+    count: int
+
+
+class Overview(Record):
+    """Counts of the events that pass a filter."""
+
+    total: int
+    days: dict[dt.date, int]
+    types: dict[str, int]
+    countries: dict[str, int]
+    spots: list[Spot]
 
 
 class Annotation(Record):

@@ -1,10 +1,11 @@
 """What a runner needs of a store, beyond what the stages do."""
 
 from collections.abc import Callable, Iterator
+from datetime import date
 from typing import Protocol
 
 from tocsin.schemas.alert import Alert, Delivery
-from tocsin.schemas.event import Event, EventFilter
+from tocsin.schemas.event import Event, EventFilter, Overview
 from tocsin.schemas.ledger import Change
 from tocsin.schemas.report import Report
 from tocsin.stages.protocols import D, EmbeddingCache, Ledger
@@ -23,8 +24,22 @@ class Store(Ledger, EmbeddingCache, Protocol):
     def edit(self, form: type[D], revise: Callable[[D], D]) -> D:
         """Replace a document atomically. `revise` may be called more than once."""
 
-    def events(self, wanted: EventFilter) -> Iterator[Event]:
-        """By date, then id."""
+    def events(
+        self,
+        wanted: EventFilter,
+        *,
+        newest_first: bool = False,
+        after: tuple[date, str] | None = None,
+    ) -> Iterator[Event]:
+        """By date, then id, read lazily. `after` is the date and id of the last one seen."""
+
+    def changes(self, since: int) -> Iterator[Event]:
+        """Every event, merged or unclassified too, above version `since`, by version, then id.
+
+        Once a version has been given, no lower one appears later.
+        """
+
+    def overview(self, wanted: EventFilter) -> Overview: ...
 
     def stale_reports(self, registry: int, encoder: str | None = None) -> Iterator[Report]:
         """The reports scored under an older registry, or embedded by another `encoder`."""

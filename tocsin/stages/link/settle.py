@@ -77,6 +77,7 @@ class Verdict:
             toll_history=[change for change, _ in killed + injured],
             causes=list(causes.values())[:_MOST_CAUSES],
             independent_sources=len(self.sources),
+            confidence=round(self.fit, 2),
             articles=list({r.article.key: r.article for r in self.reports}.values()),
             sentences=list(sentences.values())[::-1][:_MOST_SENTENCES],
             evidence={
