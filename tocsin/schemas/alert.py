@@ -16,6 +16,7 @@ class Alert(Record):
     rule: str | None
     title: str  # what happened, where and when
     reason: str  # why it fired
+    summary: str | None = None  # the event, in the words of a source
     type: str | None
     country: str | None
     place: str | None

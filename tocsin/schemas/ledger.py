@@ -36,6 +36,7 @@ class Signature(Record):
     fit: float
     country: str | None
     day: dt.date | None  # None when no report has a credible date
+    published: dt.date | None = None  # the day of its first credible publication
     embedding: Embedding
 
 

@@ -1,12 +1,17 @@
 """The store as one batch sees it: what is stored, under what the batch has changed so far."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from typing import cast
 
+from tocsin.schemas.alert import Alert, Delivery
+from tocsin.schemas.base import Document
 from tocsin.schemas.ledger import Change, Dossier, Signature
 from tocsin.schemas.report import Report
+from tocsin.schemas.rules import Receivers
+from tocsin.stages.alerts.freshness import is_fresh
 from tocsin.stages.link.live import LiveEvents
 from tocsin.stages.link.profile import Profile
-from tocsin.stages.protocols import Ledger
+from tocsin.stages.protocols import D, Ledger
 
 
 class Batch:
@@ -22,6 +27,10 @@ class Batch:
         self._profiles: dict[str, Profile] = {}
         self._changed: dict[str, Dossier] = {}
         self._signatures: dict[str, Signature | None] = {}
+        self._documents: dict[str, Document] = {}
+        self._claims: dict[str, bool] = {}
+        self._alerts: list[Alert] = []
+        self._deliveries: list[Delivery] = []
 
     def home(self, report_id: str) -> Dossier | None:
         """The event that already holds this report."""
@@ -61,9 +70,39 @@ class Batch:
     def retire(self, dossier: Dossier, *, merged_into: str) -> None:
         event_id = dossier.event.id
         ending = {"version": self._version, "merged_into": merged_into}
-        record = Dossier(event=dossier.event.model_copy(update=ending), reports=[], born=dossier.born)
+        event = dossier.event.model_copy(update=ending)
+        record = Dossier(event=event, reports=[], born=dossier.born)
         self._dossiers[event_id] = self._changed[event_id] = record
         self._drop_live(event_id)
+
+    def document(self, form: type[D]) -> D:
+        if form.key not in self._documents:
+            self._documents[form.key] = self._ledger.document(form)
+        return cast(D, self._documents[form.key])
+
+    def claimed(self, alert_ids: Collection[str]) -> set[str]:
+        """Those of these alerts that have been raised, in this batch or before it."""
+        if unknown := {alert_id for alert_id in alert_ids if alert_id not in self._claims}:
+            stored = self._ledger.claimed(unknown)
+            self._claims |= {alert_id: alert_id in stored for alert_id in unknown}
+        return {alert_id for alert_id in alert_ids if self._claims[alert_id]}
+
+    def record(self, alert: Alert) -> None:
+        """Keep an alert that is not yet claimed, and tell nobody."""
+        self._claims[alert.id] = True
+        self._alerts.append(alert)
+
+    def announce(self, alert: Alert, report: Report, receivers: Collection[str] = ()) -> None:
+        """Raise an alert once. If `report` is news, send it to `receivers`, or else to all."""
+        if self.claimed([alert.id]):
+            return
+        self.record(alert)
+        if is_fresh(alert, report):
+            self._deliveries += [
+                Delivery(alert=alert, receiver=name)
+                for name in self.document(Receivers).by_name
+                if name in receivers or not receivers
+            ]
 
     def change(self) -> Change:
         return Change(
@@ -71,6 +110,8 @@ class Batch:
             cursor=self.cursor,
             dossiers=list(self._changed.values()),
             live=self._signatures,
+            alerts=self._alerts,
+            deliveries=self._deliveries,
         )
 
     @property
@@ -78,6 +119,7 @@ class Batch:
         return self.cursor + 1
 
     def _keep_live(self, event_id: str, profile: Profile, touched: int) -> None:
+        published = (r.published.date() for r in profile.verdict.reports if r.published)
         signature = self._signatures[event_id] = Signature(
             id=event_id,
             touched=touched,
@@ -85,6 +127,7 @@ class Batch:
             fit=profile.verdict.fit,
             country=profile.country,
             day=profile.verdict.day,
+            published=next(published, None),
             embedding=profile.embedding,
         )
         self.live.put(signature)

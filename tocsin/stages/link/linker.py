@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from tocsin.schemas.base import digest
 from tocsin.schemas.ledger import Change, Dossier, Entry
 from tocsin.schemas.report import Report
+from tocsin.stages.alerts.rules import apply_rules
 from tocsin.stages.link.batch import Batch
 from tocsin.stages.link.live import MAX_LIVE_EVENTS, LiveEvents
 from tocsin.stages.link.matching import affinity
@@ -38,21 +39,21 @@ class Linker:
                 if home := batch.home(report.id):
                     _rescore(batch, home, report)
                 else:
-                    _admit(batch, report)
+                    dossier = _admit(batch, report)
+                    apply_rules(batch, dossier, report)
         return batch.change()
 
     def confirm(self, change: Change) -> None:
         self._cursor = change.cursor
 
 
-def _admit(batch: Batch, report: Report) -> None:
+def _admit(batch: Batch, report: Report) -> Dossier:
     own = Profile([report])
     candidates = batch.load(batch.live.candidates(own.embedding, own.country, own.verdict.day))
     scored = [(affinity(own, batch.profile(dossier)), dossier) for dossier in candidates]
     matches = [dossier for score, dossier in sorted(scored, key=lambda s: -s[0]) if score > 0]
     if not matches:
-        batch.save(digest("event", report.id), [report], born=batch.cursor, absorbed=[])
-        return
+        return batch.save(digest("event", report.id), [report], born=batch.cursor, absorbed=[])
     members = matches[:1]
     reports = [*matches[0].reports, report]
     for rival in matches[1:]:
@@ -63,7 +64,7 @@ def _admit(batch: Batch, report: Report) -> None:
     for dossier in others:
         batch.retire(dossier, merged_into=oldest.event.id)
     absorbed = [*(d.event.id for d in others), *(old for d in members for old in d.absorbed)]
-    batch.save(oldest.event.id, reports, born=oldest.born, absorbed=absorbed)
+    return batch.save(oldest.event.id, reports, born=oldest.born, absorbed=absorbed)
 
 
 def _rescore(batch: Batch, home: Dossier, report: Report) -> None:
@@ -74,4 +75,7 @@ def _rescore(batch: Batch, home: Dossier, report: Report) -> None:
         for old in home.reports
     ]
     if reports != home.reports:
-        batch.save(home.event.id, reports, born=home.born, absorbed=home.absorbed, touch=False)
+        dossier = batch.save(
+            home.event.id, reports, born=home.born, absorbed=home.absorbed, touch=False
+        )
+        apply_rules(batch, dossier, report, rescored=True)

@@ -8,6 +8,7 @@ import numpy as np
 from tocsin.schemas.ledger import Signature
 from tocsin.schemas.report import Embedding
 from tocsin.schemas.vector import unpack
+from tocsin.stages.link.calendar import Calendar
 
 MAX_LIVE_EVENTS = 100_000
 _CANDIDATES = 8
@@ -18,6 +19,7 @@ class LiveEvents:
     """Bounded by count: the event whose last new report is oldest in the log expires first."""
 
     def __init__(self, signatures: Iterable[Signature], capacity: int = MAX_LIVE_EVENTS) -> None:
+        self.calendar = Calendar()
         self._capacity = capacity
         self._by_touch: dict[str, Signature] = {}
         self._tables: dict[str, _Table] = {}
@@ -33,16 +35,20 @@ class LiveEvents:
     def put(self, signature: Signature) -> None:
         if old := self.get(signature.id):
             self._tables[old.embedding.encoder].remove(old.id)
+            self.calendar.remove(old)
             if old.touched != signature.touched:
                 del self._by_touch[old.id]
         self._by_touch[signature.id] = signature
+        self.calendar.add(signature)
         embedding = signature.embedding
         if embedding.encoder not in self._tables:
             self._tables[embedding.encoder] = _Table(len(unpack(embedding.story)))
         self._tables[embedding.encoder].add(signature)
 
     def remove(self, event_id: str) -> None:
-        self._tables[self._by_touch.pop(event_id).embedding.encoder].remove(event_id)
+        signature = self._by_touch.pop(event_id)
+        self._tables[signature.embedding.encoder].remove(event_id)
+        self.calendar.remove(signature)
 
     def overflow(self) -> list[str]:
         """The events that are due to expire."""

@@ -1,0 +1,1 @@
+"""Decides alerts as reports are linked, and reads them back."""

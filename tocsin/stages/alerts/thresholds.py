@@ -1,0 +1,61 @@
+"""Event rules: one alert for each event that meets a rule's thresholds."""
+
+from tocsin.schemas.alert import Alert
+from tocsin.schemas.base import digest
+from tocsin.schemas.event import Event
+from tocsin.schemas.ledger import Dossier
+from tocsin.schemas.report import Report
+from tocsin.schemas.rules import EventRule
+from tocsin.stages.alerts.naming import place_name, type_name
+from tocsin.stages.link.batch import Batch
+
+
+def event_alert(rule: EventRule, batch: Batch, dossier: Dossier, report: Report) -> Alert | None:
+    event = dossier.event
+    if (
+        (event.killed or 0) < rule.min_killed
+        or (event.injured or 0) < rule.min_injured
+        or event.independent_sources < rule.min_sources
+    ):
+        return None
+    # An event that was merged into this one may have raised the alert already.
+    alert_ids = [digest(rule.name, event_id) for event_id in (event.id, *dossier.absorbed)]
+    if batch.claimed(alert_ids):
+        return None
+    return Alert(
+        id=alert_ids[0],
+        kind="event",
+        rule=rule.name,
+        title=_title(event),
+        reason=_reason(rule, event),
+        summary=event.title,
+        type=event.type,
+        country=event.country,
+        place=event.place,
+        date=event.date,
+        raised=report.seen,
+        events=[event.id],
+        articles=event.articles,
+    )
+
+
+def _title(event: Event) -> str:
+    when = "reported on" if event.date_inferred else "on"
+    where = place_name(event.place, event.country)
+    title = f"{type_name(event.type)} in {where}, {when} {event.date}"
+    counts = {"killed": event.killed, "injured": event.injured}
+    toll = ", ".join(f"{count} {fate}" for fate, count in counts.items() if count)
+    return f"{title}: {toll}" if toll else title
+
+
+def _reason(rule: EventRule, event: Event) -> str:
+    sources = f"{event.independent_sources} independent sources"
+    grounds = [
+        rule.types and f"its type is {event.type}",
+        rule.countries and f"it is in {place_name(None, event.country)}",
+        rule.min_killed and f"{event.killed} killed (at least {rule.min_killed})",
+        rule.min_injured and f"{event.injured} injured (at least {rule.min_injured})",
+        rule.min_sources > 1 and f"{sources} (at least {rule.min_sources})",
+    ]
+    met = "; ".join(str(ground) for ground in grounds if ground)
+    return f"Rule {rule.name}: {met or 'any event'}."

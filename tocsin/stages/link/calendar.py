@@ -1,0 +1,42 @@
+"""The live events by type, country and day, so that a surge rule need not scan them all."""
+
+from collections import Counter
+from collections.abc import Mapping, Set
+
+from tocsin.schemas.ledger import Signature
+
+Series = Mapping[int, Set[str]]  # event ids by the ordinal of their day
+
+
+class Calendar:
+    """Events without a credible day are left out."""
+
+    def __init__(self) -> None:
+        self._series: dict[tuple[str, str | None], dict[int, set[str]]] = {}
+        self._published: Counter[int] = Counter()
+
+    def series(self, event_type: str, country: str | None) -> Series:
+        return self._series.get((event_type, country), {})
+
+    def was_watched(self, day: int) -> bool:
+        """Whether any event at all was first published within a day of this one."""
+        return any(near in self._published for near in (day - 1, day, day + 1))
+
+    def add(self, signature: Signature) -> None:
+        if signature.day:
+            series = self._series.setdefault((signature.type, signature.country), {})
+            series.setdefault(signature.day.toordinal(), set()).add(signature.id)
+        if signature.published:
+            self._published[signature.published.toordinal()] += 1
+
+    def remove(self, signature: Signature) -> None:
+        if signature.day:
+            series, day = self._series[signature.type, signature.country], signature.day.toordinal()
+            series[day].remove(signature.id)
+            if not series[day]:
+                del series[day]
+        if signature.published:
+            day = signature.published.toordinal()
+            self._published[day] -= 1
+            if not self._published[day]:
+                del self._published[day]
