@@ -1,0 +1,62 @@
+"""Runs the pipeline as a user would, with the user's types, but on a temporary database."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from tocsin.monitor import Monitor
+from tocsin.schemas.article import Article
+from tocsin.schemas.event import Annotation, Event
+from tocsin.schemas.registry import Registry
+from tocsin.settings import Settings
+from tocsin.stores.connect import open_store
+from tocsin.stores.sqlite import SqliteStore
+
+log = logging.getLogger(__name__)
+
+# Empty rather than None, which would let the environment name a deployment again.
+_NO_SERVERS = {"kafka": "", "redis": "", "elasticsearch": ""}
+_LOG_EVERY = 200
+
+
+def active_types(settings: Settings) -> set[str]:
+    return {kind.name for kind in _registry(settings).active}
+
+
+def run(settings: Settings, articles: Sequence[Article], *, keep_all: bool = False) -> list[Event]:
+    """The events that `tocsin run` makes of these articles, with the unclassified."""
+    log.info("Running %d articles.", len(articles))
+    with _scratch_monitor(settings) as monitor:
+        monitor.run(articles, keep_all=keep_all)
+        return list(monitor.events(unclassified=True))
+
+
+def annotate(settings: Settings, articles: Sequence[Article]) -> list[Annotation]:
+    annotations = []
+    with _scratch_monitor(settings) as monitor:
+        for annotation in monitor.annotate(articles):
+            annotations.append(annotation)
+            if len(annotations) % _LOG_EVERY == 0:
+                log.info("Annotated %d of %d rows.", len(annotations), len(articles))
+    return annotations
+
+
+def _registry(settings: Settings) -> Registry:
+    # Opening a database that is not there would create it.
+    if not settings.redis and not settings.db.exists():
+        return Registry()
+    with closing(open_store(settings)) as store:
+        return store.document(Registry)
+
+
+@contextmanager
+def _scratch_monitor(settings: Settings) -> Iterator[Monitor]:
+    registry = _registry(settings)
+    with TemporaryDirectory(prefix="tocsin-") as folder:
+        db = Path(folder, "evaluation.db")
+        with closing(SqliteStore(db)) as store:
+            store.edit(Registry, lambda _: registry)
+        with Monitor(db, **settings.model_dump(exclude={"db"}) | _NO_SERVERS) as monitor:
+            yield monitor
