@@ -1,0 +1,79 @@
+"""The flags of every command that reads sources."""
+
+import functools
+from dataclasses import fields
+from typing import Any, get_args
+
+import click
+
+from tocsin.cli.common import Command
+from tocsin.sources.options import DateOrder, Format, SourceOptions
+
+_SECONDS = click.FloatRange(0, 86_400, min_open=True)
+
+
+def _pair_columns(
+    context: click.Context, flag: click.Parameter, pairs: tuple[str, ...]
+) -> dict[str, str]:
+    if not all("=" in pair for pair in pairs):
+        raise click.BadParameter("write FIELD=NAME, such as text=Story")
+    return {field.strip().lower(): name for field, name in (pair.split("=", 1) for pair in pairs)}
+
+
+_FLAGS = [
+    click.option("--follow", is_flag=True, help="Keep polling the feeds."),
+    click.option(
+        "--interval",
+        type=_SECONDS,
+        metavar="SECONDS",
+        default=SourceOptions.interval,
+        help=f"Between polls of a feed (default: {SourceOptions.interval}).",
+    ),
+    click.option(
+        "--timeout",
+        type=_SECONDS,
+        metavar="SECONDS",
+        default=SourceOptions.timeout,
+        help=f"The longest wait for a download (default: {SourceOptions.timeout}).",
+    ),
+    click.option("--full-text", is_flag=True, help="Fetch the page behind each item of a feed."),
+    click.option("--allow-private", is_flag=True, help="Follow feeds' links to private addresses."),
+    click.option("--reread", is_flag=True, help="Take a feed's items even if they were seen."),
+    click.option(
+        "--column",
+        "columns",
+        metavar="FIELD=NAME",
+        multiple=True,
+        callback=_pair_columns,
+        help="The column or key that holds title, text, published, url, source, lang or id.",
+    ),
+    click.option(
+        "--date-order",
+        type=click.Choice(get_args(DateOrder)),
+        help="How to read a date such as 03/04/2026.",
+    ),
+    click.option(
+        "--input-format",
+        type=click.Choice(get_args(Format)),
+        help="The files' format, where their names and contents mislead.",
+    ),
+    click.option(
+        "--encoding",
+        metavar="NAME",
+        default=SourceOptions.encoding,
+        help="Of files with no byte-order mark, such as windows-1252 (default: utf-8).",
+    ),
+]
+
+
+def source_flags(command: Command) -> Command:
+    """Hand a command the keyword argument `options`, a SourceOptions."""
+
+    @functools.wraps(command)
+    def with_options(*args: Any, **kwargs: Any) -> Any:
+        given = {field.name: kwargs.pop(field.name) for field in fields(SourceOptions)}
+        return command(*args, options=SourceOptions(**given), **kwargs)
+
+    for flag in reversed(_FLAGS):
+        with_options = flag(with_options)
+    return with_options

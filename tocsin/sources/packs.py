@@ -1,0 +1,50 @@
+"""Reads a pack: a TOML file with a table of `phrases` and `examples` for each type."""
+
+import tomllib
+from pathlib import Path
+
+from pydantic import BaseModel, TypeAdapter, ValidationError
+
+from tocsin import schemas
+from tocsin.errors import TocsinError
+from tocsin.schemas.base import explain
+from tocsin.schemas.registry import EventType
+
+_SHIPPED = Path(schemas.__file__).with_name("packs")
+_MAX_BYTES = 5_000_000
+
+
+class _Table(BaseModel, extra="forbid"):
+    phrases: tuple[str, ...]
+    examples: tuple[str, ...] = ()
+
+
+def read_pack(pack: str) -> list[EventType]:
+    shipped = {path.stem: path for path in _SHIPPED.glob("*.toml")}
+    path = shipped.get(pack, Path(pack))
+    if not path.is_file():
+        raise TocsinError(f"there is no pack {pack!r}: give {', '.join(shipped)} or a TOML file")
+    try:
+        tables = TypeAdapter(dict[str, _Table]).validate_python(tomllib.loads(_text(path)))
+    except ValidationError as error:
+        raise TocsinError(f"{path} is not a pack: {explain(error)}") from None
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise TocsinError(f"{path} is not TOML: {error}") from None
+    if not tables:
+        raise TocsinError(f"{path} has no types")
+    return [EventType(name=name, **table.model_dump()) for name, table in tables.items()]
+
+
+def read_example_lines(path: Path) -> list[str]:
+    return [line.strip() for line in _text(path).splitlines() if line.strip()]
+
+
+def _text(path: Path) -> str:
+    try:
+        if path.stat().st_size > _MAX_BYTES:
+            raise TocsinError(f"{path} is over the limit of {_MAX_BYTES:,} bytes")
+        return path.read_text("utf-8-sig")
+    except UnicodeDecodeError:
+        raise TocsinError(f"{path} is not UTF-8 text: save it as UTF-8") from None
+    except OSError as error:
+        raise TocsinError(f"cannot read {path}: {error.strerror}") from None

@@ -1,0 +1,103 @@
+"""One record, from wherever it came, to an article."""
+
+import json
+import logging
+import re
+from collections.abc import Mapping
+from datetime import datetime
+from functools import lru_cache
+from typing import Any
+
+import pycountry
+from pydantic import ValidationError
+
+from tocsin.schemas.article import Article
+from tocsin.schemas.base import explain
+from tocsin.sources.fields import find_keys
+from tocsin.sources.limits import MAX_RECORD, TOO_DEEP, too_large
+from tocsin.sources.timestamps import parse_timestamp
+
+log = logging.getLogger(__name__)
+
+_HALF_CHARACTER = re.compile("[\ud800-\udfff]")
+
+
+def parse_article(raw: bytes) -> Article:
+    """Read one JSON object. Raises ValueError with a one-line reason."""
+    if len(raw) > MAX_RECORD:
+        raise ValueError(too_large(MAX_RECORD))
+    try:
+        text = raw.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise ValueError(f"it is not valid UTF-8 at byte {error.start}") from None
+    return to_article(parse_json(text))
+
+
+def to_article(record: Mapping[str, Any]) -> Article:
+    """Raises ValueError with a one-line reason. An unreadable date only costs a warning."""
+    fields = pick_fields(record, {})
+    try:
+        published = parse_timestamp(str(fields.get("published", "")))
+    except ValueError as error:
+        log.warning("An article is taken as undated: %s", error)
+        published = None
+    return build_article(fields, published)
+
+
+def parse_json(text: str) -> Any:
+    try:
+        return json.loads(text, strict=False)
+    except RecursionError:
+        raise ValueError(TOO_DEEP) from None
+    except json.JSONDecodeError as error:
+        raise ValueError(f"it is not valid JSON: {error.msg} at column {error.colno}") from None
+
+
+def pick_fields(record: object, columns: Mapping[str, str]) -> dict[str, Any]:
+    """The value of each of an article's fields that the record has, by whatever name."""
+    if not isinstance(record, Mapping):
+        raise ValueError("it is not a JSON object")
+    fields = {}
+    for field, keys in find_keys(map(str, record), columns).items():
+        for key in keys:
+            value = _unwrap(record.get(key)) if field == "source" else record.get(key)
+            # Under another name, a value of the wrong sort is just an extra key.
+            fits = isinstance(value, str) or key == field or field in ("id", "published")
+            if fits and value is not None and str(value).strip():
+                fields[field] = value
+                break
+    return fields
+
+
+def build_article(fields: Mapping[str, Any], published: datetime | None) -> Article:
+    values = {field: _tidy(field, value) for field, value in fields.items()}
+    try:
+        return Article.model_validate(values | {"published": published})
+    except ValidationError as error:
+        raise ValueError(explain(error)) from None
+
+
+def _unwrap(source: object) -> object:
+    if isinstance(source, Mapping):
+        return next(filter(None, map(source.get, ("name", "title", "uri", "id"))), None)
+    return source
+
+
+def _tidy(field: str, value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    # A text cut short may end in half an emoji. One character for another keeps the offsets.
+    value = _HALF_CHARACTER.sub("\ufffd", value)
+    if field == "lang":
+        return _language_code(value.strip())
+    return value.strip() if field in ("url", "source") else value
+
+
+@lru_cache(256)
+def _language_code(name: str) -> str:
+    """Two letters for "en-GB", "eng" or "English"; anything else as it is."""
+    code = re.split("[-_]", name)[0].lower()
+    if len(code) == 2:
+        return code
+    found = pycountry.languages.get(alpha_3=code) or pycountry.languages.get(name=name)
+    return str(getattr(found, "alpha_2", name))
