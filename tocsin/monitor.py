@@ -1,19 +1,164 @@
-"""The Python interface."""
+"""The Python interface. Nothing slow is imported until a method needs the models."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import date
 from functools import cached_property
+from itertools import islice
 from typing import TYPE_CHECKING, Any, Self
 
-from tocsin.schemas.article import Article
-from tocsin.schemas.event import Annotation, Event, EventFilter
+from tocsin.errors import TocsinError
+from tocsin.schemas.alert import Alert
+from tocsin.schemas.article import Article, Item, Rejection
+from tocsin.schemas.event import Annotation, Event, EventFilter, Move
 from tocsin.schemas.registry import EventType, Registry
+from tocsin.schemas.summary import Summary
 from tocsin.settings import Settings
+from tocsin.stages.registry_edits import with_types, without_type
 from tocsin.stores.connect import open_store
+from tocsin.stores.sqlite import SqliteStore
+
+if TYPE_CHECKING:
+    from tocsin.stages.analyse.analyser import Analyser
+
+Source = str | os.PathLike[str]
+Input = Source | Iterable[Source | Article | Mapping[str, Any]]
+
+_BATCH = 32
+_EVERY_EVENT = EventFilter(unclassified=True)
 
 
 class Monitor:
-    def __init__(self, db: str | os.PathLike[str] | None = None, **settings: Any) -> None:
+    """One store and the models that fill it. Keywords are settings, such as `device="cpu"`."""
+
+    def __init__(self, db: Source | None = None, **settings: Any) -> None:
         self._settings = Settings.load(db=db, **settings)
         self._store = open_store(self._settings)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._store.close()
+
+    def run(self, articles: Input, *, keep_all: bool = False) -> Summary:
+        """Turn articles into stored events. A string or a path names a file, folder or feed."""
+        from tocsin.streams.embedded import EmbeddedRunner
+
+        if not isinstance(self._store, SqliteStore):
+            raise TocsinError("a deployment takes its articles from Kafka: use `tocsin send`")
+        runner = EmbeddedRunner(self._store, self._analyser)
+        return runner.run(self._items(articles), keep_all=keep_all, progress=lambda _: None)
+
+    def annotate(self, articles: Input) -> Iterator[Annotation]:
+        """Read each article as one report, and store nothing. A bad one is an error."""
+        items, registry = self._items(articles), self._store.document(Registry)
+        while batch := list(islice(items, _BATCH)):
+            for item in batch:
+                if isinstance(item, Rejection):
+                    raise TocsinError(f"{item.position}: {item.reason}")
+            yield from self._analyser.annotate([a for a in batch if isinstance(a, Article)], registry)
+
+    def events(
+        self,
+        *,
+        unclassified: bool = False,
+        types: Sequence[str] = (),
+        countries: Sequence[str] = (),
+        since: date | None = None,
+        until: date | None = None,
+    ) -> Iterator[Event]:
+        """The stored events, by date and then id."""
+        wanted = EventFilter(
+            unclassified=unclassified,
+            types=_strings(types),
+            countries=tuple(country.upper() for country in _strings(countries)),
+            since=since,
+            until=until,
+        )
+        return self._store.events(wanted)
+
+    def alerts(self) -> Iterator[Alert]:
+        from tocsin.stages.alerts.reading import current_alerts
+
+        return current_alerts(self._store)
+
+    def types(self) -> list[EventType]:
+        return self._store.document(Registry).active
+
+    def add_type(
+        self,
+        name: str,
+        phrases: Sequence[str],
+        examples: Sequence[str] = (),
+        *,
+        dry_run: bool = False,
+    ) -> list[Move]:
+        """Track a new type, the past included, and return the events that move.
+
+        A deployment's workers move them soon after, so there only a dry run returns any.
+        """
+        kind = EventType(name=name, phrases=_strings(phrases), examples=_strings(examples))
+        return self._retype(lambda registry: with_types(registry, [kind]), dry_run)
+
+    def add_pack(self, pack: Source, *, dry_run: bool = False) -> list[Move]:
+        """Add every type of a shipped pack, such as "crisis", or of a file in that form."""
+        from tocsin.sources.packs import read_pack
+
+        kinds = read_pack(os.fspath(pack))
+        return self._retype(lambda registry: with_types(registry, kinds), dry_run)
+
+    def remove_type(self, name: str, *, dry_run: bool = False) -> list[Move]:
+        return self._retype(lambda registry: without_type(registry, name), dry_run)
+
+    @cached_property
+    def _analyser(self) -> "Analyser":
+        from tocsin.streams.analysis import open_analyser
+
+        return open_analyser(self._settings, self._store)
+
+    def _retype(self, revise: Callable[[Registry], Registry], dry_run: bool) -> list[Move]:
+        revised = revise(self._store.document(Registry))
+        if dry_run:
+            from tocsin.stages.retyping import preview
+
+            events = self._store.events(_EVERY_EVENT)
+            return list(preview(events, self._store, self._analyser, revised))
+        if not isinstance(self._store, SqliteStore) or self._store.cursor() < 0:
+            self._store.edit(Registry, revise)
+            return []
+        from tocsin.streams.embedded import EmbeddedRunner
+
+        runner = EmbeddedRunner(self._store, self._analyser)
+        before = {event.id: event.type for event in self._store.events(_EVERY_EVENT)}
+        self._store.edit(Registry, revise)
+        runner.refresh()
+        return [
+            Move(event=event, was=before[event.id])
+            for event in self._store.events(_EVERY_EVENT)
+            if before.get(event.id, event.type) != event.type
+        ]
+
+    def _items(self, articles: Input) -> Iterator[Item]:
+        from tocsin.sources.reading import SourceOptions, read_sources
+        from tocsin.sources.records import to_article
+
+        single = isinstance(articles, str | os.PathLike | Article | Mapping)
+        given: Iterable[Any] = [articles] if single else articles  # type: ignore[assignment]
+        for number, each in enumerate(given, 1):
+            if isinstance(each, str | os.PathLike):
+                yield from read_sources([os.fspath(each)], self._store, SourceOptions())
+                continue
+            try:
+                yield each if isinstance(each, Article) else to_article(each)
+            except ValueError as error:
+                raw = ascii(each).encode()
+                yield Rejection(position=f"item {number}", reason=str(error), raw=raw)
+
+
+def _strings(given: Sequence[str]) -> tuple[str, ...]:
+    """One string is a sequence of strings too, but nobody means its letters."""
+    return (given,) if isinstance(given, str) else tuple(given)

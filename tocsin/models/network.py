@@ -8,12 +8,11 @@ import transformers
 from torch import nn
 from torch.nn.utils.rnn import pad_sequence
 
-from tocsin.models.batching import batches_by_length
+from tocsin.models.batching import BATCH_TOKENS, batches_by_length
 from tocsin.models.checkpoint import Checkpoint
 from tocsin.models.hub import fetch, load_tokenizer
 
 MAX_TOKENS = 128
-_BATCH_TOKENS = {"cpu": 1024, "cuda": 32768}
 
 
 class States(NamedTuple):
@@ -61,6 +60,6 @@ class Network(nn.Module):
 
     def in_batches(self, token_ids: Sequence[Sequence[int]]) -> Iterator[tuple[list[int], States]]:
         """Run every row, and yield each batch's row numbers with its states."""
-        budget = _BATCH_TOKENS[self.trunk.device.type]
+        budget = BATCH_TOKENS[self.trunk.device.type]
         for rows in batches_by_length([len(ids) for ids in token_ids], budget):
             yield rows, self([token_ids[row] for row in rows])

@@ -57,6 +57,13 @@ class Event(Record):
     merged_into: str | None = None
 
 
+class Move(Record):
+    """An event under a new type, and the type that it had."""
+
+    event: Event
+    was: str
+
+
 class EventFilter(Record):
     """Which events to list. Merged ones never are."""
 

@@ -8,6 +8,8 @@ from tocsin.schemas.event import Citation, Fact
 from tocsin.schemas.spans import Cause, Quote
 from tocsin.schemas.vector import Vector
 
+# With a lower `fit`, a report or an event has no type.
+LEAST_FIT = 0.5
 # Publishers' clocks and zones are often a little wrong.
 _CLOCK_ERROR = dt.timedelta(days=1)
 

@@ -2,14 +2,15 @@
 
 import logging
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import islice
 
+from tocsin.delivery.courier import Courier
 from tocsin.schemas.article import Arrival, Article, Item, Rejection
 from tocsin.schemas.ledger import Entry
 from tocsin.schemas.registry import Registry
 from tocsin.schemas.report import Report
+from tocsin.schemas.summary import Summary
 from tocsin.stages.analyse.analyser import Analyser
 from tocsin.stages.link.linker import Linker
 from tocsin.stores.sqlite import SqliteStore
@@ -19,16 +20,6 @@ from tocsin.streams.commit import link_and_commit
 log = logging.getLogger(__name__)
 
 _BATCH = 32
-
-
-@dataclass
-class Summary:
-    """What a run has done so far."""
-
-    articles: int = 0  # analysed by this run
-    repeats: int = 0  # skipped, as analysed before
-    rejected: int = 0
-    reports: int = 0
 
 
 class EmbeddedRunner:
@@ -41,16 +32,17 @@ class EmbeddedRunner:
         self, items: Iterable[Item], *, keep_all: bool, progress: Callable[[Summary], None]
     ) -> Summary:
         summary = Summary()
-        for batch in in_batches(items, _BATCH):
-            for rejection in (item for item in batch if isinstance(item, Rejection)):
-                log.warning("Rejected %s: %s", rejection.position, rejection.reason)
-                self._store.reject(rejection)
-                summary.rejected += 1
-            self._ingest([item for item in batch if isinstance(item, Article)], keep_all, summary)
-            for milestone in filter(callable, batch):
-                milestone()
-            progress(summary)
-        self.refresh()
+        with Courier(self._store):
+            for batch in in_batches(items, _BATCH):
+                for rejection in (item for item in batch if isinstance(item, Rejection)):
+                    log.warning("Rejected %s: %s", rejection.position, rejection.reason)
+                    self._store.reject(rejection)
+                    summary.rejected += 1
+                self._ingest([item for item in batch if isinstance(item, Article)], keep_all, summary)
+                for milestone in filter(callable, batch):
+                    milestone()
+                progress(summary)
+            self.refresh()
         return summary
 
     def refresh(self) -> None:

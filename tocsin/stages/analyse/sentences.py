@@ -59,6 +59,15 @@ def split(article: Article) -> list[Sentence]:
     return sentences
 
 
+def split_text(text: str) -> list[str]:
+    return [sentence.text for sentence in split(Article(text=text))] or [text]
+
+
+def clean(quoted: str) -> str:
+    """A sentence as the models read it, from the user's own characters."""
+    return " ".join(_clean(quoted)[0].split())
+
+
 def opening_size(texts: Sequence[str]) -> int:
     """How many of these sentences make an opening: about what fits one window of the models."""
     length = 0

@@ -6,7 +6,7 @@ from datetime import date
 from typing import Literal
 
 from tocsin.schemas.event import UNCLASSIFIED, Event, Fact, Location, TollChange
-from tocsin.schemas.report import Report
+from tocsin.schemas.report import LEAST_FIT, Report
 from tocsin.stages.link.copies import by_source
 
 _MOST_SENTENCES = 30
@@ -30,7 +30,7 @@ class Verdict:
         self.fit = sum(r.typing.fit * w for r, w in zip(self.reports, weights, strict=True))
         self.fit /= sum(weights)
         best = max(self.scores, key=self.scores.__getitem__, default=UNCLASSIFIED)
-        self.type = best if self.fit >= 0.5 else UNCLASSIFIED
+        self.type = best if self.fit >= LEAST_FIT else UNCLASSIFIED
         self._dated = next(iter(self._majority(self.reports, lambda report: report.day)), None)
         self._placed = self._best_placed()
         self.scene = self._placed.scene if self._placed else None

@@ -1,0 +1,48 @@
+import json
+from contextlib import closing
+from typing import TYPE_CHECKING
+
+import click
+
+from tocsin.cli.common import err, pass_settings, printable
+from tocsin.cli.source_flags import source_flags
+from tocsin.schemas.article import Article, Rejection
+from tocsin.schemas.registry import Registry
+from tocsin.settings import Settings
+from tocsin.stores.connect import open_store
+from tocsin.streams.batches import in_batches
+
+if TYPE_CHECKING:
+    from tocsin.sources.reading import SourceOptions
+
+_BATCH = 32
+
+
+@click.command()
+@click.argument("file")
+@source_flags
+@pass_settings
+def annotate(settings: Settings, file: str, options: "SourceOptions") -> None:
+    """Print one JSON line for each article, read as one report. No event is stored.
+
+    A bad record gives a line with `error` and `position`, so that lines still match records.
+
+    \b
+    echo '{"text": "Police fired tear gas at marchers in Nakuru."}' | tocsin annotate -
+    """
+    from tocsin.sources.reading import read_sources
+    from tocsin.streams.analysis import open_analyser
+
+    with closing(open_store(settings)) as store:
+        items = read_sources([file], store, options)
+        analyser, registry = open_analyser(settings, store), store.document(Registry)
+        for batch in in_batches(items, _BATCH):
+            articles = [item for item in batch if isinstance(item, Article)]
+            annotations = iter(analyser.annotate(articles, registry))
+            for item in batch:
+                if isinstance(item, Article):
+                    click.echo(next(annotations).model_dump_json())
+                elif isinstance(item, Rejection):
+                    err.print(printable(f"Rejected {item.position}: {item.reason}"))
+                    fault = {"id": None, "error": item.reason, "position": item.position}
+                    click.echo(json.dumps(fault))

@@ -1,0 +1,68 @@
+import time
+from contextlib import closing
+from typing import TYPE_CHECKING
+
+import click
+
+from tocsin.cli.common import err, pass_settings
+from tocsin.cli.source_flags import source_flags
+from tocsin.schemas.event import UNCLASSIFIED, EventFilter
+from tocsin.schemas.summary import Summary
+from tocsin.settings import Settings
+from tocsin.stores.sqlite import SqliteStore
+
+if TYPE_CHECKING:
+    from tocsin.sources.reading import SourceOptions
+
+_LOG_SECONDS = 15
+
+
+@click.command()
+@click.argument("sources", nargs=-1, required=True)
+@click.option("--keep-all", is_flag=True, help="Skip detection: the input is already filtered.")
+@source_flags
+@pass_settings
+def run(
+    settings: Settings, sources: tuple[str, ...], keep_all: bool, options: "SourceOptions"
+) -> None:
+    """Turn files, folders, feed URLs or - (standard input) into events.
+
+    Articles that the database has already seen are skipped, so a stopped run can be repeated.
+
+    \b
+    tocsin run articles.jsonl.gz
+    tocsin run feeds.opml --follow
+    """
+    from tocsin.sources.reading import read_sources
+    from tocsin.streams.analysis import open_analyser
+    from tocsin.streams.embedded import EmbeddedRunner
+
+    started = logged = time.monotonic()
+
+    def show(summary: Summary) -> None:
+        nonlocal logged
+        status.update(_counts(summary))
+        if not err.is_terminal and time.monotonic() - logged > _LOG_SECONDS:
+            logged = time.monotonic()
+            err.print(f"So far: {_counts(summary)}")
+
+    with closing(SqliteStore(settings.db)) as store:
+        items = read_sources(sources, store, options)
+        with err.status("Loading the models") as status:
+            runner = EmbeddedRunner(store, open_analyser(settings, store))
+            summary = runner.run(items, keep_all=keep_all, progress=show)
+        stored = store.overview(EventFilter(unclassified=True))
+    hidden = stored.types.get(UNCLASSIFIED, 0)
+    err.print(f"Done in {time.monotonic() - started:.0f} s: {_counts(summary)}.")
+    err.print(f"{settings.db} has {stored.total - hidden:,} events, and {hidden:,} unclassified.")
+    if summary.rejected:
+        err.print("`tocsin rejections` lists the rejected records.")
+        if not summary.articles + summary.repeats:
+            raise click.ClickException("no record could be read as an article")
+
+
+def _counts(summary: Summary) -> str:
+    return (
+        f"{summary.articles:,} articles read, {summary.repeats:,} seen before, "
+        f"{summary.rejected:,} rejected, {summary.reports:,} reports of incidents"
+    )

@@ -1,0 +1,81 @@
+"""All the models behind the stages' one protocol. Each is loaded when it is first needed."""
+
+import hashlib
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+
+from tocsin.models.checkpoint import Checkpoint
+from tocsin.models.classifier import Classifier
+from tocsin.models.device import pick_device
+from tocsin.models.encoder import Encoder
+from tocsin.models.gate import Gate
+from tocsin.models.network import Network
+from tocsin.models.nli import Entailer
+from tocsin.models.tagger import Tagger
+from tocsin.schemas.base import digest
+from tocsin.schemas.readings import Reading, Relation
+from tocsin.schemas.vector import Floats
+from tocsin.settings import Settings
+
+
+class TransformerModels:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._device = pick_device(settings.device)
+
+    @cached_property
+    def encoder(self) -> str:
+        name = self._settings.encoder
+        if not Path(name).is_dir():
+            return digest(name)
+        # A folder may be trained into again, and may lie elsewhere on another worker.
+        files = sorted(Path(name).rglob("*.safetensors"))
+        return digest(*(_checksum(path) for path in files))
+
+    def load(self) -> None:
+        """Load every model now, so that one that cannot be had is not blamed on an article."""
+        for name in ("_gate", "_classifier", "_encoder", "_entailer", "_tagger"):
+            getattr(self, name)
+
+    def passes_gate(self, sentences: Sequence[str]) -> list[bool]:
+        return self._gate.passes(sentences) if sentences else []
+
+    def read(self, texts: Sequence[str]) -> list[Reading]:
+        return self._classifier.read(texts) if texts else []
+
+    def encode(self, texts: Sequence[str]) -> Floats:
+        return self._encoder.encode(texts)
+
+    def entail(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
+        return self._entailer.entail(pairs) if pairs else []
+
+    def tag(self, sentences: Sequence[str]) -> list[Relation | None]:
+        return self._tagger.tag(sentences) if sentences else []
+
+    @cached_property
+    def _gate(self) -> Gate:
+        return Gate(Checkpoint.load("gate", self._settings.gate))
+
+    @cached_property
+    def _classifier(self) -> Classifier:
+        checkpoint = Checkpoint.load("classifier", self._settings.classifier)
+        return Classifier(Network.restore(checkpoint, self._device), checkpoint.record.labels)
+
+    @cached_property
+    def _encoder(self) -> Encoder:
+        return Encoder(self._settings.encoder, self._device)
+
+    @cached_property
+    def _entailer(self) -> Entailer:
+        return Entailer(self._settings.nli, self._device)
+
+    @cached_property
+    def _tagger(self) -> Tagger:
+        checkpoint = Checkpoint.load("causes", self._settings.causes)
+        return Tagger(Network.restore(checkpoint, self._device))
+
+
+def _checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

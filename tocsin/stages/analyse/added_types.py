@@ -1,0 +1,75 @@
+"""Types that were added at run time, which no model was trained on."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from tocsin.schemas.readings import Reading
+from tocsin.schemas.registry import EventType
+from tocsin.schemas.report import Typing
+from tocsin.schemas.vector import Floats, unit, unpack
+from tocsin.stages.analyse.embedding import Embedder
+from tocsin.stages.analyse.sentences import split_text
+from tocsin.stages.protocols import Models
+
+# Log-odds for each unit of evidence, against the built-in types and no type together.
+PHRASES_ALONE = {"bias": -1.5, "entailed": 0.7, "phrase": 5.0, "detector": 0.7}
+WITH_EXAMPLES = {"bias": -3.0, "entailed": 0.5, "phrase": 2.0, "detector": 1.5, "examples": 9.0}
+_PHRASES_PUT = 2
+_NEAR = 0.25
+
+
+class AddedType:
+    def __init__(self, kind: EventType, models: Models, embedder: Embedder) -> None:
+        self.name = kind.name
+        self._phrases = embedder.vectors(kind.phrases)
+        examples = embedder.kinds([split_text(example) for example in kind.examples])
+        self._examples = np.array([unpack(vector) for vector in examples])
+        self._weights = WITH_EXAMPLES if examples else PHRASES_ALONE
+        self._readings = models.read(kind.examples or kind.phrases)
+
+    def is_near(self, vector: Floats) -> bool:
+        """Whether a text is close enough to be worth putting to the NLI model."""
+        return max(self._to_phrases(vector), self._to_examples(vector) - 0.1) >= _NEAR
+
+    def closest_phrases(self, vector: Floats) -> list[str]:
+        return sorted(self._phrases, key=lambda p: -(self._phrases[p] @ vector))[:_PHRASES_PUT]
+
+    def log_odds(self, typing: Typing, vector: Floats, entailed: float = 0.5) -> float:
+        evidence = self.evidence(typing, vector, entailed)
+        return sum(weight * evidence[name] for name, weight in self._weights.items())
+
+    def evidence(self, typing: Typing, vector: Floats, entailed: float) -> Mapping[str, float]:
+        entailed = min(max(entailed, 1e-3), 1 - 1e-3)
+        return {
+            "bias": 1,
+            "entailed": math.log(entailed / (1 - entailed)),
+            "phrase": self._to_phrases(vector),
+            "examples": self._to_examples(vector),
+            "detector": math.log(_overlap(typing, self._readings) + 0.01),
+        }
+
+    def _to_phrases(self, vector: Floats) -> float:
+        return max(float(phrase @ vector) for phrase in self._phrases.values())
+
+    def _to_examples(self, vector: Floats) -> float:
+        if not len(self._examples):
+            return 0
+        nearest = self._examples[np.argsort(self._examples @ vector)[-5:]]
+        return float(unit(nearest.sum(0)) @ vector)
+
+
+def _overlap(typing: Typing, readings: Sequence[Reading]) -> float:
+    """The chance that the detector and classifier answer alike for a report and for the type.
+
+    It lets "a teachers' strike" take reports from a built-in type, while "an explosion at a
+    factory", which the detector knows for an accident, leaves bombings alone.
+    """
+    return sum(
+        (1 - typing.conflict) * (1 - reading.conflict)
+        + typing.conflict
+        * reading.conflict
+        * sum(chance * reading.types.get(name, 0) for name, chance in typing.candidates.items())
+        for reading in readings
+    ) / len(readings)

@@ -1,0 +1,99 @@
+"""Boils a report down to what happened, so that incidents of one kind embed alike.
+
+A sentence encoder puts two stories from one town closer than two of one kind, so names, days,
+numbers and tolls are taken out first.
+"""
+
+from collections.abc import Iterator, Sequence
+
+import regex
+from wordfreq import zipf_frequency
+
+from tocsin.facts.calendar_words import MONTHS, WEEKDAYS
+from tocsin.facts.gazetteer import lookup, word_frequency
+from tocsin.facts.place_mentions import guess_language
+from tocsin.facts.place_names import fold as name_key
+from tocsin.facts.place_names import is_devanagari
+from tocsin.facts.wording import fold, phrases
+
+_SENTENCES = 2
+_MOST_WORDS = 24
+_TOKEN = regex.compile(r"[\p{L}\p{M}\d]+(?:['’]\p{L}+)?|[.:!?“\"—–]")
+_ORDINARY = 0.2  # occurrences per million above which a capitalised word may be no name
+_RARE_HINDI = 3.3  # on the Zipf scale; Hindi has no capitals, but its names are mostly rarer
+_BESIDE_THE_POINT = frozenset(
+    phrases("""
+    one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
+    sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety
+    dozen dozens hundred hundreds thousand thousands million millions several least more than
+    today yesterday overnight morning afternoon evening night week said says according reported
+    people person others other killed killing injured injuring wounded wounding dead
+    district province region county state city town village northern southern eastern western
+    dos tres cuatro cinco seis siete ocho nueve diez mil decenas cientos miles menos hoy ayer
+    mañana tarde noche dijo según informó personas muertos heridos provincia ciudad municipio
+    dois duas três quatro sete oito nove dez dezenas centenas milhares hoje ontem feira manhã
+    noite disse segundo informou pessoas mortos feridos cidade
+    दो तीन चार पांच छह सात आठ नौ दस आज कल सुबह शाम रात कहा बताया लोग लोगों मौत घायल जिले शहर
+    """)
+).union(MONTHS, WEEKDAYS)
+# With what they introduced gone, these would be left dangling.
+_LINKS = frozenset(
+    phrases("""
+    a an the of in on at near to from by for and or with are is were was
+    el la los las un una de del en al y por para con o os as um uma do da dos das em no na nos nas
+    e ao pelo pela
+    """)
+)
+
+
+def gists(sentences: Sequence[str]) -> list[str]:
+    """The texts whose mean embedding stands for a report's kind. There is always at least one."""
+    texts = [" ".join(plain_words(sentence)[:_MOST_WORDS]) for sentence in sentences[:_SENTENCES]]
+    return [text for text in dict.fromkeys(texts) if text] or [" ".join(sentences[:1])]
+
+
+def plain_words(sentence: str) -> list[str]:
+    """The sentence in lower case, less its particulars and the words that only led up to them."""
+    kept: list[str] = []
+    links: list[str] = []
+    for word in mark_particulars(sentence):
+        if word is None:
+            links = []
+        elif fold(word) in _LINKS:
+            links.append(word)
+        else:
+            kept += [*links, word]
+            links = []
+    return kept
+
+
+def mark_particulars(sentence: str) -> Iterator[str | None]:
+    """Each word in lower case, or None for one that says who, where, when or how many."""
+    language = guess_language(sentence)
+    tokens = _TOKEN.findall(sentence)
+    long_words = [token for token in tokens if len(token) > 3]
+    # In a Title Case headline, capitals say nothing about names.
+    title_case = sum(word.islower() for word in long_words) * 6 < len(long_words)
+    for before, token in zip([".", *tokens], tokens, strict=False):
+        if not token[0].isalnum():
+            continue
+        word = token.lower()
+        if fold(word) in _BESIDE_THE_POINT or any(letter.isdigit() for letter in word):
+            yield None
+        elif is_devanagari(word):
+            yield None if _is_hindi_name(word) else word
+        elif token.islower():
+            yield word
+        else:
+            may_be_plain = title_case or not before[0].isalnum()
+            yield word if may_be_plain and _is_ordinary(word, language) else None
+
+
+def _is_ordinary(word: str, language: str) -> bool:
+    key = name_key(word)
+    is_country = any(entry.kind.name in ("COUNTRY", "DEMONYM") for entry in lookup(key))
+    return word_frequency(key, language) >= _ORDINARY and not is_country
+
+
+def _is_hindi_name(word: str) -> bool:
+    return zipf_frequency(word, "hi") < _RARE_HINDI or bool(lookup(name_key(word)))

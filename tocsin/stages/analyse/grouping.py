@@ -1,0 +1,141 @@
+"""Groups an article's sentences by the incident that they tell of."""
+
+import math
+from collections.abc import Mapping, Sequence
+from itertools import combinations
+
+import numpy as np
+from scipy.cluster.hierarchy import fcluster, linkage
+
+from tocsin.schemas.readings import Reading
+from tocsin.schemas.report import Scene
+from tocsin.schemas.vector import Floats
+from tocsin.stages.analyse.draft import Draft
+from tocsin.stages.geography import APART, nearness
+
+_SEED = 0.5
+_SURE = 0.85
+_RECENT_DAYS = 7
+_SIMILAR = 0.45
+_RELATED = 0.15
+_HEADLINE_MARGIN = 0.15
+_REACH = 3  # sentences after an incident's that may add to it
+_MOST_SENTENCES = 10
+_PLACE_TERM = {"same_town": 0.35, "same_region": 0.3, "same_country": 0.15, "unknown": 0.15}
+
+
+def average_linkage(similarity: Floats, threshold: float = _SIMILAR) -> list[list[int]]:
+    """Clusters of row numbers, in the order of their first rows."""
+    size = len(similarity)
+    if size < 2:
+        return [[0]] * size
+    top = max(float(similarity.max()), threshold)
+    tree = linkage(top - similarity[np.triu_indices(size, 1)], method="average")
+    clusters: dict[int, list[int]] = {}
+    for row, label in enumerate(fcluster(tree, top - threshold, criterion="distance")):
+        clusters.setdefault(label, []).append(row)
+    return list(clusters.values())
+
+
+class Grouping:
+    """Seeds, which the detector takes for incidents, are clustered; their neighbours follow."""
+
+    def __init__(self, draft: Draft) -> None:
+        self._draft = draft
+        likely = [i for i, reading in draft.readings.items() if reading.incident >= _SEED]
+        if not draft.leads_with_incident:
+            likely = [i for i in likely if i == 0 or self._is_news(i)]
+        self._seeds = [i for i in likely if i in draft.opening or not self._is_background(i)]
+        if draft.leads_with_incident and not any(i in draft.opening for i in self._seeds):
+            self._seeds.insert(0, 0)
+        near = {i + step for i in self._seeds for step in range(_REACH + 1)}
+        if self._seeds and self._seeds[0] in draft.opening:
+            near |= {*draft.opening}
+        self.needed = sorted(index for index in near if index < len(draft.texts))
+
+    def groups(self, vectors: Mapping[str, Floats]) -> list[list[int]]:
+        """The sentences of each incident. `vectors` has those of the sentences at `needed`."""
+        own = {index: vectors[self._draft.texts[index]] for index in self.needed}
+        clusters = average_linkage(self._similarity(own))
+        groups = self._standing([[self._seeds[row] for row in rows] for rows in clusters])
+        headline = self._draft.sentences[0].field == "title" and 0 in own
+        shared = headline and len(groups) > 1 and not _belongs_to_one(own, groups)
+        if shared:
+            groups = [rest for group in groups if (rest := [index for index in group if index])]
+        taken = {index for group in groups for index in group} | ({0} if shared else set())
+        for index in self.needed:
+            if index not in taken and (group := self._host(index, groups, own)):
+                group.append(index)
+        return [sorted(group)[:_MOST_SENTENCES] for group in groups]
+
+    def _is_background(self, index: int) -> bool:
+        return (self._draft.age(index) or 0) > _RECENT_DAYS
+
+    def _is_news(self, index: int) -> bool:
+        """Whether a sentence says, on its own, that an incident has just happened, and where."""
+        if self._draft.readings[index].incident < _SURE:
+            return False
+        age = self._draft.age(index)
+        return age is not None and age <= _RECENT_DAYS and self._draft.scene(index) is not None
+
+    def _similarity(self, vectors: Mapping[int, Floats]) -> Floats:
+        # A sentence that names no place goes on about the last one that was named.
+        scenes: dict[int, Scene | None] = {}
+        scene = None
+        for index in self._seeds:
+            scene = scenes[index] = self._draft.scene(index) or scene
+        readings = self._draft.readings
+        similarity = np.ones((len(self._seeds), len(self._seeds)), np.float32)
+        for (row, one), (column, other) in combinations(enumerate(self._seeds), 2):
+            similarity[row, column] = similarity[column, row] = (
+                vectors[one] @ vectors[other]
+                + _PLACE_TERM.get(nearness(scenes[one], scenes[other]), -0.6)
+                + 0.15 * _agreement(readings[one], readings[other])
+            )
+        return similarity
+
+    def _standing(self, clusters: Sequence[list[int]]) -> list[list[int]]:
+        """The first cluster, and each later one that is plainly another incident."""
+        draft = self._draft
+        groups: list[list[int]] = []
+        for cluster in clusters:
+            if not groups or any(self._is_news(index) for index in cluster):
+                groups.append(cluster)
+            elif cluster[0] < _MOST_SENTENCES and draft.readings[cluster[0]].incident >= _SURE:
+                # The items of a round-up often have no day, but each has a place of its own.
+                scene = draft.scene(cluster[0])
+                if all(nearness(scene, self._scene(group)) in APART for group in groups):
+                    groups.append(cluster)
+        return groups
+
+    def _scene(self, group: Sequence[int]) -> Scene | None:
+        found = self._draft.locate(sorted(group))
+        return found[0] if found else None
+
+    def _host(
+        self, index: int, groups: Sequence[list[int]], vectors: Mapping[int, Floats]
+    ) -> list[int] | None:
+        """The incident, if any, that a sentence outside every cluster adds to."""
+        before = [(index - i, n) for n, group in enumerate(groups) for i in group if i < index]
+        if before and min(before)[0] <= _REACH:
+            group = groups[min(before)[1]]
+        elif groups and index in self._draft.opening and groups[0][0] in self._draft.opening:
+            group = groups[0]
+        else:
+            return None
+        if index not in self._draft.opening and self._is_background(index):
+            return None
+        if index in self._seeds and nearness(self._draft.scene(index), self._scene(group)) in APART:
+            return None
+        return group if max(vectors[index] @ vectors[i] for i in group) >= _RELATED else None
+
+
+def _agreement(one: Reading, other: Reading) -> float:
+    return sum(math.sqrt(chance * other.types[name]) for name, chance in one.types.items())
+
+
+def _belongs_to_one(vectors: Mapping[int, Floats], groups: Sequence[Sequence[int]]) -> bool:
+    """Whether the headline is of one incident. A round-up's has the places and tolls of all."""
+    closeness = [max((vectors[0] @ vectors[i] for i in group if i), default=-1) for group in groups]
+    runner_up, best = sorted(closeness)[-2:]
+    return bool(0 in groups[int(np.argmax(closeness))] and best - runner_up >= _HEADLINE_MARGIN)

@@ -1,0 +1,77 @@
+"""Reads the facts of one incident from its sentences."""
+
+from collections.abc import Mapping, Sequence
+
+from tocsin.facts.tolls import read_toll
+from tocsin.schemas.base import digest
+from tocsin.schemas.event import Citation, Fact
+from tocsin.schemas.readings import Relation
+from tocsin.schemas.report import Embedding, Report, Typing
+from tocsin.schemas.spans import Cause, Quote
+from tocsin.stages.analyse.draft import Draft
+from tocsin.stages.wording import sketch, terms
+
+Relations = Mapping[str, Relation | None]
+
+
+def build_report(
+    draft: Draft, indices: Sequence[int], embedding: Embedding, typing: Typing, relations: Relations
+) -> Report:
+    article, texts = draft.article, draft.texts_at(indices)
+    toll, day, place = read_toll(texts), draft.day(indices), draft.locate(indices)
+    witnesses: dict[Fact, int | None] = {
+        "type": 0,
+        "date": day[1] if day else None,
+        "place": indices.index(place[1]) if place and place[1] in indices else None,
+        "killed": toll.killed.sentence if toll.killed else None,
+        "injured": toll.injured.sentence if toll.injured else None,
+    }
+    # Outlets give a wire story headlines of their own.
+    body = [draft.texts[i] for i in indices if draft.sentences[i].field == "text"]
+    return Report(
+        id=digest(article.revision, str(indices[0])),
+        article=Citation(
+            id=article.id,
+            key=article.key,
+            url=article.url,
+            source=article.source,
+            title=article.title or None,
+            published=article.published,
+            lang=article.lang,
+        ),
+        outlet=article.outlet,
+        seen=draft.arrival.seen,
+        summary=draft.summary(indices),
+        sentences=[
+            Quote(**sentence.span().model_dump(), field=sentence.field, article=_name(draft))
+            for sentence in (draft.sentences[index] for index in indices)
+        ],
+        day=day[0].date if day and day[0].exact else None,
+        scene=place[0] if place else None,
+        killed=toll.killed.value if toll.killed else None,
+        injured=toll.injured.value if toll.injured else None,
+        evidence={fact: index for fact, index in witnesses.items() if index is not None},
+        causes=find_causes(draft, indices, relations),
+        terms=terms(" ".join(texts)),
+        sketch=sketch(" ".join(body or texts)),
+        embedding=embedding,
+        typing=typing,
+    )
+
+
+def find_causes(draft: Draft, indices: Sequence[int], relations: Relations) -> list[Cause]:
+    return [
+        Cause(
+            cause=sentence.span(relation.cause),
+            effect=sentence.span(relation.effect),
+            signal=sentence.span(relation.signal) if relation.signal else None,
+            field=sentence.field,
+            article=_name(draft),
+        )
+        for sentence in (draft.sentences[index] for index in indices)
+        if (relation := relations[sentence.text])
+    ]
+
+
+def _name(draft: Draft) -> str | int:
+    return draft.article.key if draft.article.id is None else draft.article.id

@@ -1,0 +1,107 @@
+"""Scores reports against the registry's types: by the classifier, then by NLI."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from tocsin.schemas.readings import Reading
+from tocsin.schemas.registry import Registry
+from tocsin.schemas.report import Typing
+from tocsin.schemas.vector import Floats
+from tocsin.stages.analyse.added_types import AddedType
+from tocsin.stages.analyse.embedding import Embedder
+from tocsin.stages.protocols import Models
+
+_KEPT = 5
+_SURE = 0.8
+_RERANKED = 3
+_CONTENDER = 0.05
+_NLI_WEIGHT = 1 / 3  # of its log-probability, beside the classifier's
+_LEAST_CONFLICT = 0.2
+_ADDED_PUT = 3
+_HOPELESS = -4.0  # log-odds that no entailment would make up for
+
+
+class Subject(NamedTuple):
+    summary: str
+    kind: Floats
+    typing: Typing
+
+
+def unscored(reading: Reading, *, filtered: bool = False) -> Typing:
+    """For `filtered` input, the detector only chooses between the two sorts of incident."""
+    scale = 1 / (reading.incident or 1) if filtered else 1
+    return Typing(
+        conflict=round(reading.conflict * scale, 3),
+        other=round(reading.other * scale, 3),
+        candidates=_best(reading.types),
+    )
+
+
+class Typer:
+    def __init__(self, registry: Registry, models: Models, embedder: Embedder) -> None:
+        self.registry = registry
+        self.added = [AddedType(kind, models, embedder) for kind in registry.added]
+        self._models = models
+        self._phrases = {kind.name: kind.phrases for kind in registry.active if kind.builtin}
+
+    def score(self, subjects: Sequence[Subject]) -> list[Typing]:
+        wanted = [self._phrases_to_put(subject) for subject in subjects]
+        pairs = [
+            (subject.summary, phrase)
+            for subject, phrases in zip(subjects, wanted, strict=True)
+            for phrase in phrases
+        ]
+        distinct = list(dict.fromkeys(pairs))
+        answers = dict(zip(distinct, self._models.entail(distinct), strict=True))
+        return [
+            self._fuse(s, s.typing.entailed | {p: round(answers[s.summary, p], 3) for p in phrases})
+            for s, phrases in zip(subjects, wanted, strict=True)
+        ]
+
+    def _phrases_to_put(self, subject: Subject) -> list[str]:
+        phrases = [p for name in self._contenders(subject.typing) for p in self._phrases[name]]
+        phrases += [p for kind in self._near(subject) for p in kind.closest_phrases(subject.kind)]
+        return [phrase for phrase in phrases if phrase not in subject.typing.entailed]
+
+    def _contenders(self, typing: Typing) -> list[str]:
+        """The built-in types that the classifier cannot choose between."""
+        names = [n for n, p in typing.candidates.items() if n in self._phrases and p >= _CONTENDER]
+        unsure = len(names) > 1 and typing.candidates[names[0]] < _SURE
+        return names[:_RERANKED] if unsure and typing.conflict >= _LEAST_CONFLICT else []
+
+    def _near(self, subject: Subject) -> list[AddedType]:
+        near = [kind for kind in self.added if kind.is_near(subject.kind)]
+        odds = {kind: kind.log_odds(subject.typing, subject.kind) for kind in near}
+        ranked = sorted(near, key=lambda kind: -odds[kind])[:_ADDED_PUT]
+        return [kind for kind in ranked if odds[kind] > _HOPELESS]
+
+    def _fuse(self, subject: Subject, entailed: dict[str, float]) -> Typing:
+        typing = subject.typing
+        total = sum(typing.candidates.values())
+        builtin = {n: p / total for n, p in typing.candidates.items() if n in self._phrases}
+        fused = {
+            name: builtin[name] * (max(entailed[p] for p in self._phrases[name]) + 1e-3) ** _NLI_WEIGHT
+            for name in self._contenders(typing)
+        }
+        share = sum(builtin[name] for name in fused)
+        builtin |= {name: share * value / sum(fused.values()) for name, value in fused.items()}
+        odds = {}
+        for kind in self._near(subject):
+            best = max(entailed[phrase] for phrase in kind.closest_phrases(subject.kind))
+            odds[kind.name] = math.exp(kind.log_odds(typing, subject.kind, best))
+        weights = {name: max(typing.conflict, 1e-3) * p for name, p in builtin.items()} | odds
+        fitting = sum(weights.values())
+        return typing.model_copy(
+            update={
+                "entailed": entailed,
+                "scores": _best({name: weight / fitting for name, weight in weights.items()}),
+                "fit": round(fitting / (1 + sum(odds.values())), 3),
+                "registry": self.registry.version,
+            }
+        )
+
+
+def _best(chances: Mapping[str, float]) -> dict[str, float]:
+    ranked = sorted(chances, key=lambda name: -chances[name])[:_KEPT]
+    return {name: rounded for name in ranked if (rounded := round(chances[name], 3))}

@@ -1,0 +1,71 @@
+"""The changes that an analyst can make to the registry, each checked."""
+
+import re
+from collections.abc import Sequence
+
+from tocsin.errors import TocsinError
+from tocsin.schemas.event import UNCLASSIFIED
+from tocsin.schemas.registry import EventType, Registry
+
+_NAME = re.compile(r"\w[\w -]{0,63}")
+_LONGEST_PHRASE = 200
+_MOST_PHRASES = 20
+_MOST_EXAMPLES = 500
+_LONGEST_EXAMPLE = 10_000
+
+
+def with_types(registry: Registry, kinds: Sequence[EventType]) -> Registry:
+    """A built-in type that was removed comes back when it is added with no phrases."""
+    for kind in kinds:
+        if _spelling(kind.name) in {_spelling(other.name) for other in registry.active}:
+            raise TocsinError(
+                f"there is already a type {kind.name!r}: remove it first, or choose another name"
+            )
+        if kind.name in registry.removed and not kind.phrases:
+            update = {"removed": tuple(name for name in registry.removed if name != kind.name)}
+            registry = registry.model_copy(update=update)
+        else:
+            registry = registry.model_copy(update={"added": (*registry.added, _checked(kind))})
+    return registry.model_copy(update={"version": registry.version + 1})
+
+
+def without_type(registry: Registry, name: str) -> Registry:
+    kind = next((kind for kind in registry.active if kind.name == name), None)
+    if kind is None:
+        raise TocsinError(f"there is no type {name!r}: see `tocsin types list`")
+    if len(registry.active) == 1:
+        raise TocsinError(f"{name!r} is the only type: add another before you remove it")
+    return Registry(
+        version=registry.version + 1,
+        added=tuple(other for other in registry.added if other.name != name),
+        removed=(*registry.removed, name) if kind.builtin else registry.removed,
+    )
+
+
+def _spelling(name: str) -> str:
+    return re.sub(r"[ -]", "_", name.strip().casefold())
+
+
+def _checked(kind: EventType) -> EventType:
+    name = kind.name
+    phrases = tuple(dict.fromkeys(" ".join(phrase.split()) for phrase in kind.phrases))
+    examples = tuple(dict.fromkeys(text.strip() for text in kind.examples if text.strip()))
+    if not _NAME.fullmatch(name) or name != name.strip():
+        raise TocsinError(
+            f"{name!r} cannot be a type's name: use up to 64 letters, digits, spaces, _ and -"
+        )
+    if _spelling(name) == UNCLASSIFIED:
+        raise TocsinError(f"{name!r} is kept for events that fit no type: choose another name")
+    if not phrases:
+        raise TocsinError(f'{name} needs a phrase, such as --phrase "a prison break"')
+    if not all(any(character.isalnum() for character in phrase) for phrase in phrases):
+        raise TocsinError(f'a phrase of {name} is empty: give one such as "a prison break"')
+    if len(phrases) > _MOST_PHRASES or max(map(len, phrases)) > _LONGEST_PHRASE:
+        raise TocsinError(
+            f"{name} may have {_MOST_PHRASES} phrases of {_LONGEST_PHRASE} characters at most"
+        )
+    if len(examples) > _MOST_EXAMPLES or any(len(text) > _LONGEST_EXAMPLE for text in examples):
+        raise TocsinError(
+            f"{name} may have {_MOST_EXAMPLES} examples of {_LONGEST_EXAMPLE:,} characters at most"
+        )
+    return EventType(name=name, phrases=phrases, examples=examples)
