@@ -10,7 +10,7 @@ import regex
 from wordfreq import zipf_frequency
 
 from tocsin.facts.calendar_words import MONTHS, WEEKDAYS
-from tocsin.facts.gazetteer import lookup, word_frequency
+from tocsin.facts.gazetteer import Kind, lookup, word_frequency
 from tocsin.facts.place_mentions import guess_language
 from tocsin.facts.place_names import fold as name_key
 from tocsin.facts.place_names import is_devanagari
@@ -19,8 +19,8 @@ from tocsin.facts.wording import fold, phrases
 _SENTENCES = 2
 _MOST_WORDS = 24
 _TOKEN = regex.compile(r"[\p{L}\p{M}\d]+(?:['’]\p{L}+)?|[.:!?“\"—–]")
-_ORDINARY = 0.2  # occurrences per million above which a capitalised word may be no name
-_RARE_HINDI = 3.3  # on the Zipf scale; Hindi has no capitals, but its names are mostly rarer
+_ORDINARY = 2.0  # occurrences per million above which a place's name is also a plain word
+_RARE_HINDI = 3.0  # on the Zipf scale; Hindi has no capitals, but its names are mostly rarer
 _BESIDE_THE_POINT = frozenset(
     phrases("""
     one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
@@ -91,9 +91,14 @@ def mark_particulars(sentence: str) -> Iterator[str | None]:
 
 def _is_ordinary(word: str, language: str) -> bool:
     key = name_key(word)
-    is_country = any(entry.kind.name in ("COUNTRY", "DEMONYM") for entry in lookup(key))
-    return word_frequency(key, language) >= _ORDINARY and not is_country
+    if any(entry.kind in (Kind.COUNTRY, Kind.DEMONYM) for entry in lookup(key)):
+        return False
+    if lookup(key):
+        return word_frequency(key, language) >= _ORDINARY
+    return zipf_frequency(word, language) > 0
 
 
 def _is_hindi_name(word: str) -> bool:
-    return zipf_frequency(word, "hi") < _RARE_HINDI or bool(lookup(name_key(word)))
+    places = lookup(name_key(word))
+    is_place = any(place.country == "IN" or place.kind is Kind.COUNTRY for place in places)
+    return is_place or zipf_frequency(word, "hi") < _RARE_HINDI
