@@ -1,0 +1,19 @@
+"""What the analyst has made of the emerging types."""
+
+from typing import ClassVar, Literal
+
+from tocsin.schemas.base import Document, Record
+
+Outcome = Literal["accepted", "dismissed"]
+
+
+class Decision(Record):
+    outcome: Outcome
+    # Events rather than a vector, so that the kind is still known after a change of encoder.
+    events: tuple[str, ...]
+
+
+class Decisions(Document):
+    key: ClassVar[str] = "emerging"
+    format: Literal[1] = 1
+    by_alert: dict[str, Decision] = {}
