@@ -1,7 +1,7 @@
 """Alerts, and the state of their delivery."""
 
 import datetime as dt
-from typing import Literal
+from typing import Literal, Self
 
 from tocsin.schemas.base import Record
 from tocsin.schemas.event import Citation
@@ -42,3 +42,7 @@ class Delivery(Record):
     @property
     def id(self) -> str:
         return f"{self.alert.id}:{self.receiver}"
+
+    def done(self) -> Self:
+        """As it is saved once there is nothing more to do, which makes a store forget it."""
+        return self.model_copy(update={"state": "delivered"})

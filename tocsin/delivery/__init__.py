@@ -1,0 +1,1 @@
+"""Takes alerts to their receivers, at least once."""

@@ -1,0 +1,7 @@
+from tocsin.errors import TocsinError
+
+TIMEOUT_SECONDS = 10
+
+
+class DeliveryError(TocsinError):
+    """A receiver did not take a message. The text is stored and shown, so it holds no secret."""

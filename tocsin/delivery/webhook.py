@@ -1,0 +1,49 @@
+"""Posts JSON, signed as the Standard Webhooks specification says."""
+
+import base64
+import json
+import secrets
+from datetime import UTC, datetime
+from typing import Any
+
+import requests
+from standardwebhooks.webhooks import Webhook
+
+from tocsin.delivery.failure import TIMEOUT_SECONDS, DeliveryError
+from tocsin.schemas.rules import Receiver
+
+
+def new_signing_key() -> str:
+    return "whsec_" + base64.b64encode(secrets.token_bytes(32)).decode()
+
+
+def post(receiver: Receiver, message_id: str, payload: dict[str, Any]) -> None:
+    body = json.dumps(payload)
+    now = datetime.now(UTC)
+    headers = {
+        "content-type": "application/json",
+        "user-agent": "Tocsin",
+        "idempotency-key": message_id,
+        "webhook-id": message_id,
+        "webhook-timestamp": str(int(now.timestamp())),
+        "webhook-signature": Webhook(receiver.signing_key).sign(message_id, now, body),
+    }
+    # The library's own messages quote the URL, so none of them is passed on.
+    try:
+        with requests.post(
+            receiver.url,
+            data=body.encode(),
+            headers=headers,
+            timeout=TIMEOUT_SECONDS,
+            allow_redirects=False,  # a redirected POST arrives as a GET, without the alert
+            stream=True,  # the answer's body is never read
+        ) as response:
+            status = response.status_code
+    except requests.Timeout:
+        raise DeliveryError(f"no answer in {TIMEOUT_SECONDS} seconds") from None
+    except requests.exceptions.SSLError:
+        raise DeliveryError("the TLS handshake failed: check the certificate") from None
+    except requests.RequestException:
+        raise DeliveryError("could not connect") from None
+    if not 200 <= status < 300:
+        raise DeliveryError(f"the receiver answered HTTP {status}")
