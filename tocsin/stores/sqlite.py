@@ -3,26 +3,28 @@
 import json
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager
+from datetime import date
 from pathlib import Path
 from typing import Any
 
 from tocsin.schemas.alert import Alert, Delivery
 from tocsin.schemas.article import Rejection
 from tocsin.schemas.base import digest
-from tocsin.schemas.event import UNCLASSIFIED, Event, EventFilter
+from tocsin.schemas.event import Event, EventFilter, Overview
 from tocsin.schemas.ledger import Change, Dossier, Signature
 from tocsin.schemas.report import Report
 from tocsin.stages.protocols import D
 from tocsin.stores.protocols import StaleCursorError
-from tocsin.stores.sqlite_file import SqliteFile
+from tocsin.stores.sqlite_events import EventTable
+from tocsin.stores.sqlite_file import AMONG, SqliteFile
 
 _CACHED_VECTORS = 200_000
-_AMONG = "IN (SELECT value FROM json_each(?))"
 
 
 class SqliteStore:
     def __init__(self, path: Path) -> None:
         self._file = SqliteFile(path)
+        self._events = EventTable(self._file)
 
     def transaction(self) -> AbstractContextManager[None]:
         return self._file.transaction()
@@ -77,19 +79,20 @@ class SqliteStore:
             self._file.write("REPLACE INTO documents VALUES (?, ?)", [row])
         return revised
 
-    def events(self, wanted: EventFilter) -> Iterator[Event]:
-        tests = {
-            "type != ?": not (wanted.unclassified or wanted.types) and UNCLASSIFIED,
-            f"type {_AMONG}": wanted.types and json.dumps(wanted.types),
-            f"country {_AMONG}": wanted.countries and json.dumps(wanted.countries),
-            "date >= ?": wanted.since and wanted.since.isoformat(),
-            "date <= ?": wanted.until and wanted.until.isoformat(),
-        }
-        asked = {test: value for test, value in tests.items() if value}
-        where = " AND ".join(["merged_into IS NULL", *asked])
-        sql = f"SELECT json_extract(dossier, '$.event') FROM events WHERE {where} ORDER BY date, id"
-        for (row,) in self._file.stream(sql, *asked.values()):
-            yield Event.model_validate_json(row)
+    def events(
+        self,
+        wanted: EventFilter,
+        *,
+        newest_first: bool = False,
+        after: tuple[date, str] | None = None,
+    ) -> Iterator[Event]:
+        return self._events.listed(wanted, newest_first, after)
+
+    def changes(self, since: int) -> Iterator[Event]:
+        return self._events.changes(since)
+
+    def overview(self, wanted: EventFilter) -> Overview:
+        return self._events.overview(wanted)
 
     def stale_reports(self, registry: int, encoder: str | None = None) -> Iterator[Report]:
         sql = "SELECT DISTINCT event FROM reports WHERE registry < ? OR encoder != ? ORDER BY event"
@@ -142,13 +145,11 @@ class SqliteStore:
             yield Rejection(position=position, reason=reason, raw=raw)
 
     def _look_up(self, select: str, keys: Collection[str]) -> list[Any]:
-        return self._file.query(f"{select} {_AMONG}", json.dumps(list(keys)))
+        return self._file.query(f"{select} {AMONG}", json.dumps(list(keys)))
 
     def _save(self, dossier: Dossier) -> None:
         event = dossier.event
-        listing = (event.id, event.date.isoformat(), event.type, event.country, event.merged_into)
-        row = (*listing, dossier.model_dump_json())
-        self._file.write("REPLACE INTO events VALUES (?, ?, ?, ?, ?, ?)", [row])
+        self._events.save(dossier)
         self._file.write(
             "REPLACE INTO reports VALUES (?, ?, ?, ?)",
             [(r.id, event.id, r.typing.registry, r.embedding.encoder) for r in dossier.reports],

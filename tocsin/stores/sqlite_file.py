@@ -11,6 +11,8 @@ from tocsin.errors import TocsinError
 from tocsin.stores.sqlite_schema import APPLICATION_ID, MIGRATIONS
 
 _WAIT_SECONDS = 60
+# Takes a JSON array, since the number of parameters is limited.
+AMONG = "IN (SELECT value FROM json_each(?))"
 
 
 class SqliteFile:

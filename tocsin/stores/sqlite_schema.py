@@ -7,14 +7,30 @@ MIGRATIONS = [
     CREATE TABLE cursor (position INTEGER NOT NULL);
     INSERT INTO cursor VALUES (-1);
     CREATE TABLE events (
-        id TEXT PRIMARY KEY,
+        number INTEGER PRIMARY KEY,
+        id TEXT NOT NULL UNIQUE,
+        version INTEGER NOT NULL,
+        merged_into TEXT,
         date TEXT NOT NULL,
         type TEXT NOT NULL,
         country TEXT,
-        merged_into TEXT,
+        killed INTEGER NOT NULL,
+        sources INTEGER NOT NULL,
+        confidence REAL NOT NULL,
+        lat REAL,
+        lon REAL,
         dossier TEXT NOT NULL
     );
-    CREATE INDEX events_in_order ON events (date, id);
+    -- Holds all that a filter or a count reads, so that neither touches a dossier.
+    CREATE INDEX events_in_order
+        ON events (date, id, type, country, killed, sources, confidence, lat, lon, merged_into);
+    CREATE INDEX events_by_version ON events (version, id);
+    -- By default a vowel sign would split a Hindi word.
+    CREATE VIRTUAL TABLE event_words USING fts5 (
+        words,
+        tokenize = "unicode61 remove_diacritics 2 categories 'L* N* M*'",
+        detail = none
+    );
     CREATE TABLE reports (
         id TEXT PRIMARY KEY,
         event TEXT NOT NULL,

@@ -1,0 +1,73 @@
+import datetime as dt
+import sys
+from contextlib import closing
+from typing import Any
+
+import click
+
+from tocsin.cli.common import err, pass_settings
+from tocsin.settings import Settings
+
+
+def _day(context: click.Context, flag: click.Parameter, value: str | None) -> dt.date | None:
+    try:
+        return dt.date.fromisoformat(value) if value else None
+    except ValueError:
+        raise click.BadParameter(f"{value!r} is not a date written as YYYY-MM-DD") from None
+
+
+@click.command()
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["table", "jsonl", "csv", "geojson"], case_sensitive=False),
+    default="table",
+    help="The CSV has ACLED's columns.",
+)
+@click.option("--all", "unclassified", is_flag=True, help="Add the incidents that fit no type.")
+@click.option("--type", "types", multiple=True, metavar="NAME", help="Of this type. Repeatable.")
+@click.option(
+    "--country", "countries", multiple=True, metavar="NAME", help="A code or a name. Repeatable."
+)
+@click.option("--since", callback=_day, metavar="YYYY-MM-DD", help="On or after this day.")
+@click.option("--until", callback=_day, metavar="YYYY-MM-DD", help="On or before this day.")
+@click.option("--search", "text", default="", metavar="WORDS", help="Holding all these words.")
+@click.option("--min-killed", type=click.IntRange(0), default=0, metavar="N", help="Deaths.")
+@click.option(
+    "--min-sources", type=click.IntRange(0), default=0, metavar="N", help="Independent sources."
+)
+@click.option(
+    "--min-confidence", type=click.FloatRange(0, 1), default=0, metavar="P", help="Confidence."
+)
+@click.option("--no-text", is_flag=True, help="Leave out the publishers' headlines and sentences.")
+@pass_settings
+def events(settings: Settings, form: str, no_text: bool, **filters: Any) -> None:
+    """List or export the stored events, oldest first.
+
+    \b
+    tocsin events --country Kenya --min-killed 1
+    tocsin events --format csv --since 2026-03-01 > events.csv
+    """
+    from tocsin.cli.event_table import print_table
+    from tocsin.exports.filters import checked
+    from tocsin.exports.formats import FORMATS
+    from tocsin.exports.redaction import without_text
+    from tocsin.schemas.event import EventFilter
+    from tocsin.schemas.registry import Registry
+    from tocsin.stores.connect import open_store
+
+    with closing(open_store(settings)) as store:
+        found = store.events(checked(EventFilter(**filters), store.document(Registry)))
+        if no_text:
+            found = map(without_text, found)
+        if form != "table":
+            # Bytes, so that the file is UTF-8 and keeps its line ends whatever the locale.
+            sys.stdout.buffer.writelines(piece.encode() for piece in FORMATS[form].write(found))
+            sys.stdout.buffer.flush()
+        elif not print_table(found):
+            any_stored = next(store.events(EventFilter(unclassified=True)), None)
+            err.print(
+                "No events match. Try fewer filters, or --all to add the unclassified."
+                if any_stored
+                else "No events yet. Read some articles with `tocsin run SOURCE`."
+            )

@@ -1,0 +1,1 @@
+"""Events in the shapes that other tools read."""

@@ -1,0 +1,133 @@
+"""CSV in the shape of ACLED's: its 31 columns in order, then Tocsin's own."""
+
+import csv
+import io
+import itertools
+import json
+import re
+from collections.abc import Iterable, Iterator, Mapping
+
+import pycountry
+
+from tocsin.exports.labels import country_name, link, outlet, type_label
+from tocsin.schemas.event import Event
+
+ACLED_COLUMNS = """
+    event_id_cnty event_date year time_precision disorder_type event_type sub_event_type
+    actor1 assoc_actor_1 inter1 actor2 assoc_actor_2 inter2 interaction civilian_targeting
+    iso region country admin1 admin2 admin3 location latitude longitude geo_precision
+    source source_scale notes fatalities tags timestamp
+""".split()
+_OWN_COLUMNS = """
+    id version type country_code injured independent_sources confidence causes
+    source_urls source_titles articles
+""".split()
+
+# ACLED's event types, each with its disorder type and its sub-event types.
+FAMILIES = {
+    "Protests": (
+        "Demonstrations",
+        "peaceful_protest protest_with_intervention excessive_force_against_protesters",
+    ),
+    "Riots": ("Demonstrations", "violent_demonstration mob_violence"),
+    "Battles": (
+        "Political violence",
+        "armed_clash government_regains_territory non_state_actor_overtakes_territory",
+    ),
+    "Explosions/Remote violence": (
+        "Political violence",
+        "chemical_weapon air_drone_strike suicide_bomb shelling_artillery_missile_attack"
+        " remote_explosive_landmine_ied grenade",
+    ),
+    "Violence against civilians": (
+        "Political violence",
+        "sexual_violence attack abduction_forced_disappearance",
+    ),
+    "Strategic developments": (
+        "Strategic developments",
+        "agreement arrests change_to_group_activity disrupted_weapons_use"
+        " headquarters_or_base_established looting_property_destruction"
+        " non_violent_transfer_of_territory other",
+    ),
+}
+FAMILY_OF = {name: family for family, (_, names) in FAMILIES.items() for name in names.split()}
+_DISORDER_OF = {name: FAMILIES[family][0] for name, family in FAMILY_OF.items()} | {
+    "excessive_force_against_protesters": "Political violence; Demonstrations",
+    "mob_violence": "Political violence",
+}
+
+# A spreadsheet that is set to split at semicolons or tabs starts new cells inside ours.
+_FORMULA = re.compile(r"""(^|[;\t\r\n])(?=[\s"]*[=+\-@＝＋－＠])""")
+_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
+
+
+def write_csv(events: Iterable[Event]) -> Iterator[str]:
+    columns = [*ACLED_COLUMNS, *_OWN_COLUMNS]
+    header = dict(zip(columns, columns, strict=True))
+    line = io.StringIO()
+    writer = csv.DictWriter(line, columns)
+    for row in itertools.chain([header], map(_row, events)):
+        writer.writerow({column: _inert(value) for column, value in row.items()})
+        yield line.getvalue()
+        line.seek(0)
+        line.truncate()
+
+
+def geo_precision(event: Event) -> int | None:
+    """ACLED's code: 1 for a town, 3 for a province. It has none for a whole country."""
+    if not event.location:
+        return None
+    return 1 if event.place else 3
+
+
+def source_names(event: Event) -> str:
+    return "; ".join(dict.fromkeys(filter(None, map(outlet, event.articles))))
+
+
+def source_urls(event: Event) -> str:
+    return " ".join(filter(None, (link(article.url) for article in event.articles)))
+
+
+def _row(event: Event) -> Mapping[str, object]:
+    country = pycountry.countries.get(alpha_2=event.country) if event.country else None
+    return {
+        "event_id_cnty": f"tocsin-{event.id}",
+        "event_date": event.date,
+        "year": event.date.year,
+        "time_precision": 2 if event.date_inferred else 1,
+        "disorder_type": _DISORDER_OF.get(event.type),
+        "event_type": FAMILY_OF.get(event.type),
+        "sub_event_type": type_label(event.type),
+        "iso": country and int(country.numeric),
+        "country": country_name(event.country),
+        "location": event.place,
+        "latitude": event.location and event.location.lat,
+        "longitude": event.location and event.location.lon,
+        "geo_precision": geo_precision(event),
+        "source": source_names(event),
+        "notes": event.title,
+        "fatalities": event.killed,
+        "id": event.id,
+        "version": event.version,
+        "type": event.type,
+        "country_code": event.country,
+        "injured": event.injured,
+        "independent_sources": event.independent_sources,
+        "confidence": event.confidence,
+        "causes": "; ".join(dict.fromkeys(found.cause.text for found in event.causes)),
+        "source_urls": source_urls(event),
+        "source_titles": "\n".join(article.title for article in event.articles if article.title),
+        "articles": _articles(event),
+    }
+
+
+def _articles(event: Event) -> str:
+    """The citations as JSON, which reads back exactly and holds nothing that `_inert` changes."""
+    citations = [article.model_dump(mode="json", exclude={"key"}) for article in event.articles]
+    text = json.dumps(citations, ensure_ascii=False)
+    return re.sub(r"[;\x7f-\x9f]", lambda found: f"\\u{ord(found[0]):04x}", text)
+
+
+def _inert(value: object) -> object:
+    """An apostrophe makes a spreadsheet show what it would have run."""
+    return _FORMULA.sub(r"\1'", _CONTROL.sub(" ", value)) if isinstance(value, str) else value

@@ -1,0 +1,44 @@
+"""Checks a filter as a user gave it, so that a slip is an error rather than an empty list."""
+
+import difflib
+import re
+
+from tocsin.errors import TocsinError
+from tocsin.exports.labels import country_code
+from tocsin.schemas.event import UNCLASSIFIED, EventFilter
+from tocsin.schemas.registry import Registry, builtin_types
+
+_LONGEST_SEARCH = 500
+
+
+def checked(wanted: EventFilter, registry: Registry) -> EventFilter:
+    """The filter with each type and country as it is stored. Commas separate several."""
+    if wanted.since and wanted.until and wanted.since > wanted.until:
+        raise TocsinError(f"the dates are reversed: {wanted.since} is after {wanted.until}")
+    if len(wanted.text) > _LONGEST_SEARCH:
+        raise TocsinError(f"the search is over the limit of {_LONGEST_SEARCH} characters")
+    if not 0 <= wanted.min_confidence <= 1:
+        raise TocsinError("a confidence is a number from 0 to 1")
+    known = [UNCLASSIFIED, *(kind.name for kind in (*builtin_types(), *registry.added))]
+    types = tuple(_type(name, known) for name in _listed(wanted.types))
+    countries = tuple(_country(name) for name in _listed(wanted.countries))
+    return wanted.model_copy(update={"types": types, "countries": countries})
+
+
+def _listed(values: tuple[str, ...]) -> list[str]:
+    return [part.strip() for value in values for part in value.split(",") if part.strip()]
+
+
+def _type(given: str, known: list[str]) -> str:
+    name = given if given in known else re.sub(r"\W+", "_", given.lower())
+    if name in known:
+        return name
+    close = [kind for kind in known if name in kind] or difflib.get_close_matches(name, known)
+    advice = f"did you mean {' or '.join(close)}?" if close else "see `tocsin types list`"
+    raise TocsinError(f"there is no type {given!r}: {advice}")
+
+
+def _country(given: str) -> str:
+    if code := country_code(given):
+        return code
+    raise TocsinError(f"there is no country {given!r}: give its two-letter code, such as KE")

@@ -1,0 +1,35 @@
+"""GeoJSON (RFC 7946), with flat properties so that a GIS can style and join on them."""
+
+import json
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from tocsin.exports.acled import geo_precision, source_names, source_urls
+from tocsin.schemas.event import Event
+
+_AS_THEY_ARE = {
+    *("id", "version", "type", "title", "date", "date_inferred", "country", "place"),
+    *("killed", "injured", "independent_sources", "confidence"),
+}
+
+
+def write_geojson(events: Iterable[Event]) -> Iterator[str]:
+    yield '{"type": "FeatureCollection", "features": ['
+    for index, event in enumerate(events):
+        yield (",\n" if index else "\n") + json.dumps(_feature(event), ensure_ascii=False)
+    yield "\n]}\n"
+
+
+def _feature(event: Event) -> dict[str, Any]:
+    point = event.location
+    return {
+        "type": "Feature",
+        "id": event.id,
+        "geometry": point and {"type": "Point", "coordinates": [point.lon, point.lat]},
+        "properties": {
+            **event.model_dump(mode="json", include=_AS_THEY_ARE),
+            "geo_precision": geo_precision(event),
+            "source": source_names(event),
+            "source_urls": source_urls(event),
+        },
+    }

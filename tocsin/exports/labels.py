@@ -1,0 +1,74 @@
+"""The words in which types, countries and events are shown."""
+
+import re
+from functools import cache
+
+import pycountry
+from babel import Locale
+
+from tocsin.schemas.event import Citation, Event
+
+# The names that an identifier cannot spell.
+_TYPES = {
+    "non_state_actor_overtakes_territory": "Non-state actor overtakes territory",
+    "air_drone_strike": "Air/drone strike",
+    "shelling_artillery_missile_attack": "Shelling/artillery/missile attack",
+    "remote_explosive_landmine_ied": "Remote explosive/landmine/IED",
+    "abduction_forced_disappearance": "Abduction/forced disappearance",
+    "change_to_group_activity": "Change to group/activity",
+    "looting_property_destruction": "Looting/property destruction",
+    "non_violent_transfer_of_territory": "Non-violent transfer of territory",
+}
+_KOSOVO = "XK"  # in common use, though not in the standard
+_WEB_ADDRESS = re.compile(r"https?://([^\s/?#\\]+@)?(?P<host>[^\s/?#\\@]+)\S*", re.IGNORECASE)
+
+
+def type_label(name: str) -> str:
+    return _TYPES.get(name) or name.replace("_", " ").capitalize()
+
+
+@cache
+def country_names() -> dict[str, str]:
+    """Everyday English names, by ISO alpha-2 code."""
+    codes = [_KOSOVO, *(country.alpha_2 for country in pycountry.countries)]
+    territories = Locale("en").territories
+    return {code: territories.get(code, code) for code in sorted(codes)}
+
+
+def country_name(code: str | None) -> str:
+    return country_names().get(code or "", code or "")
+
+
+def country_code(given: str) -> str | None:
+    """The alpha-2 code of a country, from any of its codes or English names."""
+    for code, name in country_names().items():
+        if given.casefold() in (code.casefold(), name.casefold()):
+            return code
+    try:
+        return str(pycountry.countries.lookup(given).alpha_2)
+    except LookupError:
+        return None
+
+
+def whereabouts(event: Event) -> str:
+    return ", ".join(filter(None, [event.place, country_name(event.country)]))
+
+
+def headline(event: Event) -> str:
+    """What happened and where, in none of a publisher's words."""
+    where = whereabouts(event)
+    tolls = {"killed": event.killed, "injured": event.injured}
+    toll = ", ".join(f"{count} {word}" for word, count in tolls.items() if count)
+    return type_label(event.type) + (where and f" in {where}") + (toll and f": {toll}")
+
+
+def link(url: str | None) -> str | None:
+    """The address, if it is one that may become a link."""
+    address = (url or "").strip()
+    return address if address.isprintable() and _WEB_ADDRESS.fullmatch(address) else None
+
+
+def outlet(article: Citation) -> str:
+    """The name of an article's publisher, or else its host."""
+    address = _WEB_ADDRESS.match(article.url or "")
+    return article.source or (address["host"].removeprefix("www.") if address else "")
