@@ -1,7 +1,5 @@
 from collections.abc import Iterator, Sequence
 
-BATCH_TOKENS = {"cpu": 1024, "cuda": 32768}
-
 
 def batches_by_length(lengths: Sequence[int], max_tokens: int) -> Iterator[list[int]]:
     """Yield the indices of `lengths` in batches of like length, so that little is padding."""

@@ -1,6 +1,9 @@
 import torch
+import transformers
 
 from tocsin.errors import TocsinError
+from tocsin.models.engine import Engine, TorchEngine
+from tocsin.models.quantized import QuantizedEngine
 
 
 def pick_device(name: str = "auto") -> torch.device:
@@ -19,3 +22,11 @@ def pick_device(name: str = "auto") -> torch.device:
             f"{present} CUDA devices. Use --device cpu, or install a CUDA build of torch."
         )
     return torch.device("cuda", int(index or 0))
+
+
+def open_engine(model: transformers.PreTrainedModel, device: torch.device, *, fast: bool) -> Engine:
+    """`fast` means int8 on a CPU, and half precision on a GPU."""
+    model.eval()
+    if fast and device.type == "cpu":
+        return QuantizedEngine(model)
+    return TorchEngine(model.to(device, torch.float16 if fast else torch.float32))

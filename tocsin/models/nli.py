@@ -6,7 +6,7 @@ import torch
 import transformers
 
 from tocsin.errors import TocsinError
-from tocsin.models.batching import BATCH_TOKENS, batches_by_length
+from tocsin.models.device import open_engine
 from tocsin.models.hub import fetch, load_tokenizer
 
 _HYPOTHESIS = "This text is about {}."
@@ -14,28 +14,27 @@ _MAX_TOKENS = 112
 
 
 class Entailer:
-    def __init__(self, model: str, device: torch.device) -> None:
+    def __init__(self, model: str, device: torch.device, *, fast: bool) -> None:
         self._tokenizer = load_tokenizer(model)
         load = transformers.AutoModelForSequenceClassification.from_pretrained
-        self._model = load(fetch(model), dtype=torch.float32).to(device).eval()
-        labels = {name.lower(): n for name, n in self._model.config.label2id.items()}
+        network = load(fetch(model), dtype=torch.float32)
+        labels = {name.lower(): n for name, n in network.config.label2id.items()}
         if "entailment" not in labels:
             raise TocsinError(f"{model} is not an NLI model: it has no label `entailment`")
+        if getattr(network.config, "type_vocab_size", 0) > 1:
+            raise TocsinError(f"{model} needs segment ids: choose a RoBERTa or DeBERTa NLI model")
         self._entailment = labels["entailment"]
+        self._engine = open_engine(network, device, fast=fast)
 
     @torch.inference_mode()
     def entail(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
-        rows = [
-            self._tokenizer(
-                text, _HYPOTHESIS.format(phrase), truncation=True, max_length=_MAX_TOKENS
-            )
-            for text, phrase in pairs
-        ]
-        device = self._model.device
-        chances = torch.zeros(len(rows))
-        lengths = [len(row["input_ids"]) for row in rows]
-        for batch in batches_by_length(lengths, BATCH_TOKENS[device.type]):
-            padded = self._tokenizer.pad([rows[row] for row in batch], return_tensors="pt")
-            logits = self._model(**padded.to(device)).logits
-            chances[batch] = logits.softmax(-1)[:, self._entailment].cpu()
+        encoded = self._tokenizer(
+            [text for text, _ in pairs],
+            [_HYPOTHESIS.format(phrase) for _, phrase in pairs],
+            truncation=True,
+            max_length=_MAX_TOKENS,
+        )
+        chances = torch.zeros(len(pairs))
+        for rows, states in self._engine.in_batches(encoded["input_ids"]):
+            chances[rows] = states.values.softmax(-1)[:, self._entailment].cpu()
         return chances.tolist()

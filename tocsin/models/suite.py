@@ -10,6 +10,7 @@ from tocsin.models.classifier import Classifier
 from tocsin.models.device import pick_device
 from tocsin.models.encoder import Encoder
 from tocsin.models.gate import Gate
+from tocsin.models.hub import fetch
 from tocsin.models.network import Network
 from tocsin.models.nli import Entailer
 from tocsin.models.tagger import Tagger
@@ -23,6 +24,10 @@ class TransformerModels:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._device = pick_device(settings.device)
+        self._fast = False
+        # Some input needs no NLI, and the next run may be offline.
+        fetch(settings.encoder)
+        fetch(settings.nli)
 
     @cached_property
     def encoder(self) -> str:
@@ -60,20 +65,20 @@ class TransformerModels:
     @cached_property
     def _classifier(self) -> Classifier:
         checkpoint = Checkpoint.load("classifier", self._settings.classifier)
-        return Classifier(Network.restore(checkpoint, self._device), checkpoint.record.labels)
+        return Classifier(Network.restore(checkpoint, self._device, fast=self._fast), checkpoint.record.labels)
 
     @cached_property
     def _encoder(self) -> Encoder:
-        return Encoder(self._settings.encoder, self._device)
+        return Encoder(self._settings.encoder, self._device, fast=self._fast)
 
     @cached_property
     def _entailer(self) -> Entailer:
-        return Entailer(self._settings.nli, self._device)
+        return Entailer(self._settings.nli, self._device, fast=self._fast)
 
     @cached_property
     def _tagger(self) -> Tagger:
         checkpoint = Checkpoint.load("causes", self._settings.causes)
-        return Tagger(Network.restore(checkpoint, self._device))
+        return Tagger(Network.restore(checkpoint, self._device, fast=self._fast))
 
 
 def _checksum(path: Path) -> str:

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import torch
 
-from tocsin.models.network import Network, States
+from tocsin.models.engine import States
+from tocsin.models.network import Network
 from tocsin.schemas.readings import Extent, Relation
 
 # Each of cause, effect and signal has a start and an end pointer. A signal that points at the
@@ -19,7 +20,7 @@ class TaggerOutput(NamedTuple):
 
 
 def apply_heads(network: Network, states: States) -> TaggerOutput:
-    pointers = network.heads["pointers"](states.tokens).transpose(1, 2)
+    pointers = network.heads["pointers"](states.values).transpose(1, 2)
     pointers = pointers.masked_fill(states.mask.unsqueeze(1) == 0, -1e4)
     causal = network.heads["causal"](states.pooled).squeeze(-1)
     return TaggerOutput(causal, pointers.log_softmax(-1))
@@ -36,7 +37,7 @@ class Tagger:
         if not sentences:
             return relations
         encoded = self._network.tokenize(sentences)
-        for rows, states in self._network.in_batches(encoded["input_ids"]):
+        for rows, states in self._network.engine.in_batches(encoded["input_ids"]):
             causal, pointers = (part.cpu() for part in apply_heads(self._network, states))
             for row, logit, scores in zip(rows, causal, pointers, strict=True):
                 if logit > 0:
