@@ -28,6 +28,17 @@ class Entailer:
 
     @torch.inference_mode()
     def entail(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
+        """Even odds for a text in a script that the model cannot read."""
+        readable = [pair for pair in pairs if self._can_read(pair[0])]
+        chances = dict(zip(readable, self._entail(readable) if readable else [], strict=True))
+        return [chances.get(pair, 0.5) for pair in pairs]
+
+    def _can_read(self, text: str) -> bool:
+        """A model spells out an unknown script letter by letter."""
+        mostly_ascii = sum(map(str.isascii, text)) > len(text) / 2
+        return mostly_ascii or len(self._tokenizer.tokenize(text)) < len(text) / 2
+
+    def _entail(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
         encoded = self._tokenizer(
             [text for text, _ in pairs],
             [_HYPOTHESIS.format(phrase) for _, phrase in pairs],

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import tempfile
 import warnings
 from collections.abc import Iterator, Sequence
@@ -23,8 +24,9 @@ from tocsin.schemas.base import digest
 
 log = logging.getLogger(__name__)
 
-_RECIPE = "1"
+_RECIPE = "2"
 _BATCH_TOKENS = 8192
+_FEED_OUT = re.compile(r"layer\.\d+/output/dense")
 
 
 class QuantizedEngine:
@@ -81,6 +83,7 @@ def _compiled(model: transformers.PreTrainedModel) -> Path:
 
 
 def _export(model: transformers.PreTrainedModel, folder: Path) -> Path:
+    import onnx
     from onnxruntime.quantization import quantize_dynamic
 
     full, small = folder / "fp32.onnx", folder / "int8.onnx"
@@ -99,8 +102,14 @@ def _export(model: transformers.PreTrainedModel, folder: Path) -> Path:
                 dynamic_axes={"words": {1: "tokens"}},
                 opset_version=17,
             )
+            graph = onnx.load(full)
+            # DeBERTa's feed-forward layers give a few huge values, beside which int8 loses the rest.
+            fragile = model.config.model_type.startswith("deberta")
+            spared = [n.name for n in graph.graph.node if fragile and _FEED_OUT.search(n.name)]
             # Seven-bit weights cannot overflow on processors without VNNI.
-            quantize_dynamic(full, small, ["MatMul"], per_channel=True, reduce_range=True)
+            quantize_dynamic(
+                graph, small, ["MatMul"], per_channel=True, reduce_range=True, nodes_to_exclude=spared
+            )
     except (RuntimeError, ValueError, NotImplementedError) as error:
         reason = str(error).strip().partition("\n")[0]
         raise TocsinError(
