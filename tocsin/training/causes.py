@@ -1,18 +1,21 @@
-"""Trains the cause and effect tagger on rows in the form of the Causal News Corpus."""
+"""Trains the cause and effect tagger."""
 
 import re
 from collections.abc import Sequence
 from itertools import accumulate
 from pathlib import Path
+from typing import NamedTuple
 
 import torch
-from pydantic import BaseModel
 from sklearn.metrics import f1_score
 from torch.nn.functional import binary_cross_entropy_with_logits
 
+from tocsin.errors import TocsinError
 from tocsin.models.tagger import HEADS, Tagger, apply_heads
 from tocsin.schemas.readings import Extent, Relation
+from tocsin.training.causal_rows import CausalRow
 from tocsin.training.loop import Options, adapt, fit, trained_tensors
+from tocsin.training.offsets import Offsets
 from tocsin.training.rows import is_validation, read_rows
 from tocsin.training.trained import Trained
 
@@ -22,63 +25,60 @@ _ADDED_SPACE = re.compile(
 )
 
 
-class _Span(BaseModel):
-    start: int
-    end: int
-
-
-class _Relation(BaseModel):
-    cause: _Span
-    effect: _Span
-    signals: list[_Span] = []
-
-
-class CausalRow(BaseModel):
+class _Example(NamedTuple):
     text: str
-    relations: list[_Relation]
-    doc_id: str | None = None
+    relations: list[Relation]
+    causal: bool
 
-    def detokenised(self) -> tuple[str, list[Relation]]:
-        """The text as a newspaper would print it, with the relations' offsets moved to match."""
-        dropped = {match.start() for match in _ADDED_SPACE.finditer(self.text)}
-        moved = [0, *accumulate(index not in dropped for index in range(len(self.text)))]
 
-        def move(span: _Span) -> Extent:
-            return moved[span.start], moved[min(span.end, len(self.text))]
+def detokenise(row: CausalRow) -> _Example:
+    """The text as a newspaper would print it, with the relations' offsets moved to match."""
+    dropped = {match.start() for match in _ADDED_SPACE.finditer(row.text)}
+    moved = [0, *accumulate(index not in dropped for index in range(len(row.text)))]
 
-        return _ADDED_SPACE.sub("", self.text), [
-            Relation(move(r.cause), move(r.effect), move(r.signals[0]) if r.signals else None)
-            for r in self.relations
-        ]
+    def move(span: Offsets) -> Extent:
+        return moved[span.start], moved[span.end]
+
+    relations = [
+        Relation(move(r.cause), move(r.effect), move(r.signals[0]) if r.signals else None)
+        for r in row.spans
+    ]
+    return _Example(_ADDED_SPACE.sub("", row.text), relations, row.causal)
 
 
 def train(paths: Sequence[Path], options: Options) -> Trained:
-    rows = read_rows(paths, CausalRow)
-    held = [row.detokenised() for row in rows if is_validation(row.doc_id or row.text)]
-    kept = [row.detokenised() for row in rows if not is_validation(row.doc_id or row.text)]
+    held: list[_Example] = []
+    kept: list[_Example] = []
+    for row in read_rows(paths, CausalRow):
+        if row.split in (None, "train"):
+            (held if is_validation(str(row.doc_id or row.text)) else kept).append(detokenise(row))
+    if not any(example.relations for example in kept):
+        raise TocsinError("no training row marks a cause and its effect")
+    if all(example.causal for example in kept):
+        raise TocsinError("every training row is causal: add some with no cause")
     network = adapt(options, HEADS)
-    encoded = network.tokenize([text for text, _ in kept])
+    encoded = network.tokenize([example.text for example in kept])
     targets = [
-        [found for relation in relations if (found := _pointers(relation, offsets))]
-        for (_, relations), offsets in zip(kept, encoded["offset_mapping"], strict=True)
+        [found for relation in example.relations if (found := _pointers(relation, offsets))]
+        for example, offsets in zip(kept, encoded["offset_mapping"], strict=True)
     ]
 
     def losses(batch: list[int]) -> torch.Tensor:
         output = apply_heads(network, network([encoded["input_ids"][row] for row in batch]))
-        causal = output.causal.new_tensor([bool(kept[row][1]) for row in batch])
+        causal = output.causal.new_tensor([kept[row].causal for row in batch])
         spans = [_span_loss(p, targets[row]) for p, row in zip(output.pointers, batch, strict=True)]
         sentence = binary_cross_entropy_with_logits(output.causal, causal, reduction="none")
         return sentence + torch.stack(spans)
 
     lengths = [len(ids) for ids in encoded["input_ids"]]
     fit(network, lengths, losses, [1.0] * options.epochs)
-    scores = score(Tagger(network), held) if held else {}
+    scores = _score(Tagger(network), held) if held else {}
     return Trained(trained_tensors(network), [], scores)
 
 
-def score(tagger: Tagger, rows: Sequence[tuple[str, list[Relation]]]) -> dict[str, float]:
-    found = tagger.tag([text for text, _ in rows])
-    causal = [(guess, gold) for guess, (_, gold) in zip(found, rows, strict=True) if gold]
+def _score(tagger: Tagger, rows: Sequence[_Example]) -> dict[str, float]:
+    found = tagger.tag([row.text for row in rows])
+    causal = [(guess, gold) for guess, (_, gold, _) in zip(found, rows, strict=True) if gold]
     hits = sum(
         max((guess.cause == r.cause) + (guess.effect == r.effect) for r in gold)
         for guess, gold in causal
@@ -86,7 +86,9 @@ def score(tagger: Tagger, rows: Sequence[tuple[str, list[Relation]]]) -> dict[st
     )
     spans = sum(2 * bool(guess) + 2 * len(gold) for guess, gold in causal)
     return {
-        "causal_f1": f1_score([bool(gold) for _, gold in rows], [bool(guess) for guess in found]),
+        "causal_f1": f1_score(
+            [row.causal for row in rows], list(map(bool, found)), zero_division=0
+        ),
         "exact_span_f1": 2 * hits / max(spans, 1),
     }
 

@@ -8,6 +8,7 @@ import torch
 from sklearn.metrics import f1_score
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
+from tocsin.errors import TocsinError
 from tocsin.models.classifier import OUTCOMES, Classifier
 from tocsin.training.labelled import Example, read_examples
 from tocsin.training.loop import Options, adapt, fit, trained_tensors
@@ -30,6 +31,8 @@ def train(paths: Sequence[Path], options: Options) -> Trained:
     kept = [example for example in examples if not example.validation]
     counts = Counter(example.label for example in kept if example.outcome == "conflict")
     labels = sorted(counts)
+    if len(labels) < 2 or not any(example.outcome == "nothing" for example in kept):
+        raise TocsinError("the training rows need at least two built-in types, and no_event")
     network = adapt(options, {"outcome": len(OUTCOMES), "protest": 1, "types": len(labels)})
     token_ids = network.tokenize([example.text for example in kept])["input_ids"]
 

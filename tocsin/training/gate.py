@@ -23,8 +23,11 @@ def train(paths: Sequence[Path], options: Options) -> Trained:
     examples = [example for example in read_examples(paths) if example.outcome != "other"]
     wanted = np.array([example.outcome == "conflict" for example in examples])
     held = np.array([example.validation for example in examples])
-    if len(set(wanted[held])) < 2:
-        raise TocsinError("too few rows: those set aside need both incidents and no_event")
+    if not examples or len(set(wanted[held])) < 2 or len(set(wanted[~held])) < 2:
+        raise TocsinError(
+            "too few rows: one in sixteen is set aside to choose the threshold, and both those "
+            "and the rest need rows of a built-in type and rows of no_event"
+        )
     # The base model's word vectors carry the weights over to words and languages never seen.
     table = Network(options.base_model, {}).trunk.get_input_embeddings().weight.detach().numpy()
     table = normalize(table - table.mean(0))

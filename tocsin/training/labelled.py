@@ -7,11 +7,12 @@ the whole, in place of any label that it had.
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ConfigDict, NonNegativeInt, field_validator, model_validator
 
 from tocsin.errors import TocsinError
+from tocsin.schemas.registry import builtin_types
 from tocsin.stages.analyse.sentences import join
 from tocsin.training.rows import is_validation, read_rows
 
@@ -29,14 +30,34 @@ _OTHER_INCIDENTS = {
 
 
 class _Row(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
     id: str | None = None
     title: str | None = None
     text: str | None = None
     label: str | None = None
     protest: bool | None = None
     unsure: bool = False
-    start: int = 0
-    end: int | None = None
+    start: NonNegativeInt = 0
+    end: NonNegativeInt | None = None
+
+    @field_validator("label")
+    @classmethod
+    def _check_label(cls, label: str | None) -> str | None:
+        """Any other label would be learnt as a conflict of a type that is never given."""
+        known = {kind.name for kind in builtin_types()} | _OTHER_INCIDENTS | {_NOTHING, _HELD_OUT}
+        if label is not None and label not in known:
+            raise ValueError(
+                f"{label!r} is not a built-in type, other_incident or no_event. "
+                "A new type needs no training: see `tocsin types add`"
+            )
+        return label
+
+    @model_validator(mode="after")
+    def _check_text(self) -> Self:
+        if self.text is None and not self.id:
+            raise ValueError("a row needs `text`, or the `id` of a row that has it")
+        return self
 
 
 class Example(NamedTuple):
@@ -66,6 +87,8 @@ def read_examples(paths: Sequence[Path]) -> list[Example]:
             raise TocsinError(f"a label refers to {row.id!r}, but no given file has its text")
         title = source.title if row.start == 0 else None
         text = join([title or "", (source.text or "")[row.start : row.end]])
+        if not text:
+            raise TocsinError(f"a row labelled {row.label} (id {row.id!r}) has an empty text")
         held = is_validation(row.id or text)
         examples.append(Example(text, str(row.label), row.protest, row.unsure, held))
     if not examples:

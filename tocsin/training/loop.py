@@ -9,6 +9,7 @@ import peft
 import torch
 from torch import nn
 
+from tocsin.errors import TocsinError
 from tocsin.models.batching import batches_by_length
 from tocsin.models.network import Network
 
@@ -43,6 +44,8 @@ def adapt(options: Options, heads: Mapping[str, int]) -> Network:
         for name, module in network.trunk.named_modules()
         if isinstance(module, nn.Linear) and any(layer in name for layer in upper)
     ]
+    if not targets:
+        raise TocsinError(f"{options.base_model} has no layers to adapt: use a model like BERT")
     config = peft.LoraConfig(r=_RANK, lora_alpha=_RANK * _SCALE, target_modules=targets)
     peft.inject_adapter_in_model(config, network.trunk)
     # Dropout stays off: it is slow on a CPU, and a few passes at this rank hardly overfit.

@@ -15,22 +15,30 @@ Row = TypeVar("Row", bound=BaseModel)
 
 
 def read_rows(paths: Iterable[Path], form: type[Row]) -> list[Row]:
+    """A bad row is an error, since a score or a model that silently lacked it would mislead."""
     rows = []
     for path in paths:
-        opener = gzip.open if path.suffix == ".gz" else open
-        number = 0
+        opener = gzip.open if path.suffix.lower() == ".gz" else open
         try:
-            with opener(path, "rt", encoding="utf-8-sig") as lines:
-                for number, line in enumerate(lines, 1):  # noqa: B007 (the error names it)
-                    if line.strip():
-                        rows.append(form.model_validate_json(line))
-        except ValidationError as error:
-            raise TocsinError(f"{path}, line {number}: {explain(error)}") from error
-        except (OSError, EOFError, UnicodeError) as error:
+            with opener(path, "rt", encoding="utf-8-sig") as file:
+                lines = [(number, line) for number, line in enumerate(file, 1) if line.strip()]
+        except UnicodeError as error:
+            raise TocsinError(f"cannot read {path}: save it as UTF-8") from error
+        except (OSError, EOFError, zlib.error) as error:
             raise TocsinError(f"cannot read {path}: {error}") from error
-    if not rows:
-        raise TocsinError("the given files hold no rows")
+        if not lines:
+            raise TocsinError(f"{path} has no rows")
+        rows += [_parse(line, form, f"{path}, line {number}") for number, line in lines]
     return rows
+
+
+def _parse(line: str, form: type[Row], position: str) -> Row:
+    try:
+        return form.model_validate_json(line)
+    except ValidationError as error:
+        unparsed = error.errors()[0]["type"] == "json_invalid"
+        reason = "each line must be one JSON object" if unparsed else explain(error)
+        raise TocsinError(f"{position}: {reason}") from error
 
 
 def is_validation(key: str) -> bool:

@@ -5,13 +5,25 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import NonNegativeInt, StringConstraints
+from pydantic import NonNegativeInt, StringConstraints, model_validator
 
 from tocsin.errors import TocsinError
 from tocsin.schemas.article import Article
+from tocsin.sources.records import to_article
 
 Toll = NonNegativeInt | Literal["vague"] | None
 Country = Annotated[str, StringConstraints(pattern="^[A-Za-z]{2}$", to_upper=True)]
+
+
+class ArticleRow(Article):
+    """An article, read as `tocsin run` reads one, to which each task adds its labels."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _read_article(cls, record: Any) -> Any:
+        return to_article(record).model_dump() | {
+            name: value for name, value in record.items() if name not in Article.model_fields
+        }
 
 
 def same_toll(expected: Toll, given: int | None) -> bool | None:

@@ -3,16 +3,19 @@
 import logging
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
+from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from tocsin.monitor import Monitor
-from tocsin.schemas.article import Article
+from tocsin.schemas.article import Arrival, Article
 from tocsin.schemas.event import Annotation, Event
 from tocsin.schemas.registry import Registry
+from tocsin.schemas.report import Report
 from tocsin.settings import Settings
 from tocsin.stores.connect import open_store
 from tocsin.stores.sqlite import SqliteStore
+from tocsin.streams.analysis import open_analyser
 
 log = logging.getLogger(__name__)
 
@@ -43,20 +46,35 @@ def annotate(settings: Settings, articles: Sequence[Article]) -> list[Annotation
     return annotations
 
 
+def reports(settings: Settings, articles: Sequence[Article]) -> list[list[Report]]:
+    """The reports that `tocsin run --keep-all` makes of each article, before they are linked."""
+    registry, seen = _registry(settings), datetime.now(UTC)
+    arrivals = [Arrival(article=article, seen=seen, keep_all=True) for article in articles]
+    with _scratch_db(settings) as db, closing(SqliteStore(db)) as cache:
+        analyser = open_analyser(settings, cache)
+        return [analyser.analyse([arrival], registry) for arrival in arrivals]
+
+
 def _registry(settings: Settings) -> Registry:
     # Opening a database that is not there would create it.
-    if not settings.redis and not settings.db.exists():
+    if not settings.names_deployment() and not settings.db.exists():
         return Registry()
     with closing(open_store(settings)) as store:
         return store.document(Registry)
 
 
 @contextmanager
-def _scratch_monitor(settings: Settings) -> Iterator[Monitor]:
+def _scratch_db(settings: Settings) -> Iterator[Path]:
     registry = _registry(settings)
     with TemporaryDirectory(prefix="tocsin-") as folder:
         db = Path(folder, "evaluation.db")
         with closing(SqliteStore(db)) as store:
             store.edit(Registry, lambda _: registry)
-        with Monitor(db, **settings.model_dump(exclude={"db"}) | _NO_SERVERS) as monitor:
-            yield monitor
+        yield db
+
+
+@contextmanager
+def _scratch_monitor(settings: Settings) -> Iterator[Monitor]:
+    local = settings.model_dump(exclude={"db"}) | _NO_SERVERS
+    with _scratch_db(settings) as db, Monitor(db, **local) as monitor:
+        yield monitor

@@ -5,18 +5,17 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from tocsin.errors import TocsinError
-from tocsin.schemas.article import Article
 from tocsin.settings import Settings
 from tocsin.training.evaluation import pipeline
 from tocsin.training.evaluation.confusion import by_class, macro_f1, weighted_f1
-from tocsin.training.evaluation.forms import mistake
+from tocsin.training.evaluation.forms import ArticleRow, mistake
 from tocsin.training.evaluation.scoring import Case, Evaluation, languages, summarise, total
 from tocsin.training.rows import read_rows
 
 log = logging.getLogger(__name__)
 
 
-class TypeRow(Article):
+class TypeRow(ArticleRow):
     label: str
 
 

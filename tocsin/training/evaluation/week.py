@@ -7,13 +7,12 @@ from pathlib import Path
 from pydantic import BaseModel, ConfigDict, Field
 
 from tocsin.errors import TocsinError
-from tocsin.schemas.article import Article
 from tocsin.schemas.event import UNCLASSIFIED, Event
 from tocsin.schemas.registry import builtin_types
 from tocsin.settings import Settings
 from tocsin.stages.geography import kilometres
 from tocsin.training.evaluation import pipeline
-from tocsin.training.evaluation.forms import Country, Toll, check_ids, same_toll
+from tocsin.training.evaluation.forms import ArticleRow, Country, Toll, check_ids, same_toll
 from tocsin.training.evaluation.scoring import Case, Evaluation, languages, share, summarise
 from tocsin.training.rows import read_rows
 
@@ -43,7 +42,7 @@ class KeyEvent(BaseModel):
 
 
 def evaluate(settings: Settings, articles_path: Path, key_path: Path) -> Evaluation:
-    articles = read_rows([articles_path], Article)
+    articles = read_rows([articles_path], ArticleRow)
     check_ids(articles_path, articles)
     key = read_rows([key_path], KeyEvent)
     langs = {str(article.id): article.lang for article in articles}

@@ -1,0 +1,167 @@
+import json
+import shlex
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from tests.training.builders import write_rows
+from tocsin.cli.main import main
+from tocsin.errors import TocsinError
+from tocsin.models.checkpoint import SHIPPED
+from tocsin.models.suite import TransformerModels
+from tocsin.settings import Settings
+from tocsin.training import causes, classifier, gate, tasks
+from tocsin.training.causal_rows import CausalRow
+from tocsin.training.labelled import read_examples
+
+TOWNS = ["Lyon", "Lima", "Pune", "Kano", "Cali", "Oran", "Gaya", "Faro"]
+STORIES = {
+    "peaceful_protest": "Teachers marched through {}.",
+    "grenade": "A grenade was thrown at a bar in {}.",
+    "no_event": "A bakery has opened in {}.",
+}
+
+
+def labelled(towns=TOWNS):
+    return [
+        {"text": story.format(town), "label": label}
+        for town in towns
+        for label, story in STORIES.items()
+    ]
+
+
+def causal(town):
+    text = f"{town} struck because pay fell."
+    cause, effect = (len(text) - 9, len(text) - 1), (0, len(town) + 7)
+    spans = [{"start": start, "end": end} for start, end in (cause, effect)]
+    return {"text": text, "cause": spans[0], "effect": spans[1]}
+
+
+@pytest.fixture(autouse=True)
+def _in_scratch_folder(monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+
+
+def train(task, rows, *flags):
+    write_rows(Path("rows.jsonl"), rows)
+    result = CliRunner().invoke(main, ["train", task, "rows.jsonl", "--device=cpu", *flags])
+    assert result.exit_code == 0, result.output
+    return json.loads(result.stdout)
+
+
+@pytest.mark.models
+def test_a_classifier_learns_and_its_recorded_command_remakes_it():
+    record = train("classifier", labelled(), "--epochs=8", "--seed=3", "--out=first")
+    models = TransformerModels(Settings.load(classifier="first"))
+    march, bakery = models.read(["Teachers marched through Riga.", "A bakery has opened in Riga."])
+    assert march.types.keys() == {"peaceful_protest", "grenade"}
+    assert march.types["peaceful_protest"] > 0.5
+    assert march.conflict > 0.5 > bakery.conflict
+
+    again = CliRunner().invoke(main, [*shlex.split(record["command"])[1:], "--device=cpu"])
+    assert again.exit_code == 0, again.output
+    weights = [Path(folder, "weights.safetensors") for folder in ("first", "tocsin-classifier")]
+    assert weights[0].read_bytes() == weights[1].read_bytes()
+
+
+@pytest.mark.models
+def test_a_gate_learns():
+    train("gate", labelled([f"{town} {n}" for town in TOWNS for n in range(4)]))
+    models = TransformerModels(Settings.load(gate="tocsin-gate"))
+    texts = ["Teachers marched, and a grenade was thrown.", "A bakery has opened in Riga."]
+    assert models.passes_gate(texts) == [True, False]
+
+
+@pytest.mark.models
+def test_a_tagger_learns():
+    plain = [{"text": f"A bakery has opened in {town}.", "label": 0} for town in TOWNS]
+    train("causes", [*map(causal, TOWNS), *plain], "--epochs=12")
+    models = TransformerModels(Settings.load(causes="tocsin-causes"))
+    strike, bakery = models.tag([causal("Riga")["text"], "A bakery has opened in Riga."])
+    assert (strike.cause, strike.effect, bakery) == ((20, 28), (0, 11), None)
+
+
+@pytest.mark.parametrize("path", sorted(SHIPPED.glob("*/record.json")), ids=lambda p: p.parent.name)
+def test_each_shipped_command_is_what_the_defaults_give(path, monkeypatch):
+    record = json.loads(path.read_text())
+    calls = []
+
+    def note(*arguments):
+        calls.append(arguments)
+        raise TocsinError("noted")
+
+    monkeypatch.setattr(tasks, "train", note)
+    CliRunner().invoke(main, shlex.split(record["command"])[1:])
+    CliRunner().invoke(main, ["train", record["task"], *record["data"]])
+    recorded, default = calls
+    assert recorded == default
+
+
+def test_our_own_data_is_found_by_name_and_is_valid():
+    assert len(read_examples([tasks._locate(Path("written.jsonl"))])) > 1000
+
+
+def test_a_row_without_text_relabels_or_excerpts_another():
+    texts = [{"id": 1, "text": "Rain fell. Crowds rioted.", "label": "no_event"}]
+    texts += [{"id": 2, "title": "Flood", "text": "Homes were lost.", "label": "attack"}]
+    labels = [{"id": 1, "start": 11, "end": 25, "label": "violent_demonstration"}]
+    labels += [{"id": 2, "label": "other_incident"}]
+    examples = read_examples([write_rows(Path("a"), texts), write_rows(Path("b"), labels)])
+    assert [(example.text, example.outcome) for example in examples] == [
+        ("Rain fell. Crowds rioted.", "nothing"),
+        ("Crowds rioted.", "conflict"),
+        ("Flood. Homes were lost.", "other"),
+    ]
+
+
+def test_a_tokenisers_spaces_are_undone_and_the_offsets_follow():
+    row = CausalRow(
+        text="Shops ( all ) shut , as pay fell .",
+        cause={"start": 24, "end": 32},
+        effect={"start": 0, "end": 18},
+    )
+    text, [relation], _ = causes.detokenise(row)
+    assert text == "Shops (all) shut, as pay fell."
+    assert [text[slice(*span)] for span in relation[:2]] == ["pay fell", "Shops (all) shut"]
+
+
+@pytest.mark.parametrize(
+    ("task", "rows", "message"),
+    [
+        (classifier, [{"text": "x", "label": "No event"}], "line 1: label: 'No event' is not"),
+        (classifier, [{"body": "x", "label": "attack"}], "line 1: a row needs `text`"),
+        (classifier, [{"id": "a", "label": "attack"}], "no given file has its text"),
+        (classifier, [{"text": " ", "label": "attack"}], "has an empty text"),
+        (classifier, [{"text": "x"}], "no row in the given files has a label"),
+        (classifier, [{"text": "x", "label": "attack"}], "at least two built-in types"),
+        (gate, labelled(TOWNS[:1]), "too few rows"),
+        (gate, [{"text": "x", "label": "other_incident"}], "too few rows"),
+        (causes, [causal("Lyon") | {"text": "Short."}], "line 1: the span from 20 to 28"),
+        (causes, [causal("Lyon") | {"cause": {"start": 0, "end": 3, "text": "pay"}}], "not 'pay'"),
+        (causes, [causal("Lyon") | {"effect": None}], "needs both"),
+        (causes, [causal("Lyon") | {"label": 0}], "cannot have a cause"),
+        (causes, [causal("Lyon") | {"split": "dev"}], "no training row marks a cause"),
+        (causes, list(map(causal, TOWNS)), "every training row is causal"),
+    ],
+)
+def test_bad_data_is_refused_before_any_model_is_loaded(task, rows, message):
+    with pytest.raises(TocsinError, match=message):
+        task.train([write_rows(Path("rows.jsonl"), rows)], options=None)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("classifier absent.jsonl", "there is no file absent.jsonl"),
+        ("classifier rows.jsonl --out rows.jsonl/model", "cannot write"),
+        ("classifier rows.jsonl --base-model .", "is not a transformer"),
+        ("classifier rows.jsonl --device abacus", "unknown device"),
+        ("gate rows.jsonl --epochs 3", "one pass"),
+    ],
+)
+def test_bad_arguments_are_explained(arguments, message):
+    write_rows(Path("rows.jsonl"), labelled())
+    result = CliRunner().invoke(main, ["train", *arguments.split()])
+    assert result.exit_code != 0
+    assert message in result.stderr
