@@ -33,7 +33,9 @@ OTHER_CUES = ("flood", "earthquake", "evict", "blackout", "shutdown", "crash")
 
 
 def _stems(text):
-    return [word[:5] for word in re.findall(r"\w+", text.lower()) if len(word) > 3 or word.isdigit()]
+    return [
+        word[:5] for word in re.findall(r"\w+", text.lower()) if len(word) > 3 or word.isdigit()
+    ]
 
 
 class FakeModels:

@@ -14,6 +14,8 @@ from tocsin.schemas.event import Annotation, Event, EventFilter, Move
 from tocsin.schemas.registry import EventType, Registry
 from tocsin.schemas.summary import Summary
 from tocsin.settings import Settings
+from tocsin.stages.alerts.candidates import decide, find_candidate, list_candidates
+from tocsin.stages.alerts.reading import current_alerts
 from tocsin.stages.registry_edits import with_types, without_type
 from tocsin.stores.connect import open_store
 from tocsin.stores.sqlite import SqliteStore
@@ -60,7 +62,9 @@ class Monitor:
             for item in batch:
                 if isinstance(item, Rejection):
                     raise TocsinError(f"{item.position}: {item.reason}")
-            yield from self._analyser.annotate([a for a in batch if isinstance(a, Article)], registry)
+            yield from self._analyser.annotate(
+                [a for a in batch if isinstance(a, Article)], registry
+            )
 
     def events(
         self,
@@ -82,8 +86,6 @@ class Monitor:
         return self._store.events(wanted)
 
     def alerts(self) -> Iterator[Alert]:
-        from tocsin.stages.alerts.reading import current_alerts
-
         return current_alerts(self._store)
 
     def types(self) -> list[EventType]:
@@ -113,6 +115,32 @@ class Monitor:
 
     def remove_type(self, name: str, *, dry_run: bool = False) -> list[Move]:
         return self._retype(lambda registry: without_type(registry, name), dry_run)
+
+    def emerging_types(self) -> list[Alert]:
+        """The alerts of emerging types that are neither accepted nor dismissed."""
+        return list_candidates(self._store)
+
+    def accept_type(
+        self,
+        candidate: str,
+        name: str | None = None,
+        phrases: Sequence[str] = (),
+        *,
+        dry_run: bool = False,
+    ) -> list[Move]:
+        """Add an emerging type, by its id or suggested name, with its events as examples."""
+        alert = find_candidate(self._store, candidate)
+        dossiers = self._store.dossiers(alert.events).values()
+        examples = sorted(report.summary for dossier in dossiers for report in dossier.reports[:1])
+        name = name or alert.suggested_name or alert.id
+        moves = self.add_type(name, phrases or alert.suggested_phrases, examples, dry_run=dry_run)
+        if not dry_run:
+            decide(self._store, alert, "accepted")
+        return moves
+
+    def dismiss_type(self, candidate: str) -> None:
+        """Never announce this emerging type again."""
+        decide(self._store, find_candidate(self._store, candidate), "dismissed")
 
     @cached_property
     def _analyser(self) -> "Analyser":

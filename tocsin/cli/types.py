@@ -9,6 +9,7 @@ from tocsin.monitor import Monitor
 from tocsin.schemas.event import Move
 from tocsin.settings import Settings
 
+_SHOWN = 5
 _dry_run = click.option("--dry-run", is_flag=True, help="Only show the events that would move.")
 _format = click.option("--format", "form", type=click.Choice(["table", "jsonl"]), default="table")
 
@@ -53,7 +54,7 @@ def add(
     tocsin types add prison_break --phrase "a prison break" --phrase "inmates escaping"
     tocsin types add --pack crisis
     """
-    from tocsin.sources.examples import read_examples
+    from tocsin.sources.packs import read_examples
 
     with Monitor(**dict(settings)) as monitor:
         if pack is not None and name is None and not phrases and not examples:
@@ -77,10 +78,56 @@ def remove(settings: Settings, name: str, dry_run: bool) -> None:
     _report(settings, moves, f"Removed {name}.", dry_run)
 
 
+@types.command()
+@_format
+@pass_settings
+def emerging(settings: Settings, form: str) -> None:
+    """List the kinds of incident that have begun to recur and fit no type."""
+    with Monitor(**dict(settings)) as monitor:
+        candidates = monitor.emerging_types()
+    for alert in candidates:
+        if form == "jsonl":
+            click.echo(alert.model_dump_json())
+            continue
+        click.echo(printable(f"{alert.id}  {alert.date}  {alert.suggested_name}: {alert.reason}"))
+        click.echo(printable(f"  phrases: {'; '.join(alert.suggested_phrases)}"))
+        for article in alert.articles[:_SHOWN]:
+            click.echo(printable(f"  - {article.title or article.url or article.id}"))
+    hint = "Track one with `tocsin types accept ID`, or drop it with `tocsin types dismiss ID`."
+    err.print(hint if candidates else "No type is emerging.")
+
+
+@types.command()
+@click.argument("candidate")
+@click.option("--name", help="In place of the suggested name.")
+@click.option("--phrase", "phrases", multiple=True, help="In place of the suggested phrases.")
+@_dry_run
+@pass_settings
+def accept(
+    settings: Settings, candidate: str, name: str | None, phrases: tuple[str, ...], dry_run: bool
+) -> None:
+    """Track an emerging type, given by its id or its suggested name."""
+    with Monitor(**dict(settings)) as monitor:
+        moves = monitor.accept_type(candidate, name, phrases, dry_run=dry_run)
+    _report(settings, moves, f"Accepted {candidate}.", dry_run)
+
+
+@types.command()
+@click.argument("candidate")
+@pass_settings
+def dismiss(settings: Settings, candidate: str) -> None:
+    """Drop an emerging type for good."""
+    with Monitor(**dict(settings)) as monitor:
+        monitor.dismiss_type(candidate)
+    err.print(printable(f"Dismissed {candidate}."))
+
+
 def _report(settings: Settings, moves: Sequence[Move], done: str, dry_run: bool) -> None:
     for move in moves:
         event = move.event
-        click.echo(printable(f"{event.id}  {event.date}  {move.was} -> {event.type}  {event.title}"))
+        click.echo(
+            printable(f"{event.id}  {event.date}  {move.was} -> {event.type}  {event.title}")
+        )
     if dry_run:
         err.print(f"Events that would move: {len(moves)}. Nothing was changed.")
     elif settings.kafka:

@@ -22,7 +22,9 @@ class Classifier:
         distinct = list(dict.fromkeys(texts))
         heads = self._network.heads
         readings = {}
-        for rows, states in self._network.engine.in_batches(self._network.tokenize(distinct)["input_ids"]):
+        for rows, states in self._network.engine.in_batches(
+            self._network.tokenize(distinct)["input_ids"]
+        ):
             pooled = states.pooled
             for row, (conflict, other, _), (protest,), types in zip(
                 rows,

@@ -27,5 +27,7 @@ class Encoder:
         vectors: dict[int, torch.Tensor] = {}
         for rows, states in self._engine.in_batches(encoded["input_ids"]):
             features = {"token_embeddings": states.values, "attention_mask": states.mask.long()}
-            vectors.update(zip(rows, self._pooling(features)["sentence_embedding"].cpu(), strict=True))
+            vectors.update(
+                zip(rows, self._pooling(features)["sentence_embedding"].cpu(), strict=True)
+            )
         return torch.stack([vectors[row] for row in range(len(texts))]).numpy()

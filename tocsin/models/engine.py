@@ -63,7 +63,9 @@ class TorchEngine:
                     if len(batch) == 1:
                         raise
                     self._most_tokens = len(batch) * len(token_ids[batch[-1]]) // 2
-                    log.warning("Out of memory: going on with %d tokens a batch.", self._most_tokens)
+                    log.warning(
+                        "Out of memory: going on with %d tokens a batch.", self._most_tokens
+                    )
                     break
                 waiting -= set(batch)
                 yield batch, states

@@ -72,7 +72,9 @@ class _FromWords(nn.Module):
 
 
 def _compiled(model: transformers.PreTrainedModel) -> Path:
-    samples = (weight.detach().flatten()[:64].numpy().tobytes().hex() for weight in model.parameters())
+    samples = (
+        weight.detach().flatten()[:64].numpy().tobytes().hex() for weight in model.parameters()
+    )
     name = digest(_RECIPE, onnxruntime.__version__, type(model).__name__, *samples)
     path = platformdirs.user_cache_path("tocsin", ensure_exists=True) / f"{name}.onnx"
     if not path.exists():
@@ -108,7 +110,12 @@ def _export(model: transformers.PreTrainedModel, folder: Path) -> Path:
             spared = [n.name for n in graph.graph.node if fragile and _FEED_OUT.search(n.name)]
             # Seven-bit weights cannot overflow on processors without VNNI.
             quantize_dynamic(
-                graph, small, ["MatMul"], per_channel=True, reduce_range=True, nodes_to_exclude=spared
+                graph,
+                small,
+                ["MatMul"],
+                per_channel=True,
+                reduce_range=True,
+                nodes_to_exclude=spared,
             )
     except (RuntimeError, ValueError, NotImplementedError) as error:
         reason = str(error).strip().partition("\n")[0]

@@ -65,7 +65,9 @@ class TransformerModels:
     @cached_property
     def _classifier(self) -> Classifier:
         checkpoint = Checkpoint.load("classifier", self._settings.classifier)
-        return Classifier(Network.restore(checkpoint, self._device, fast=self._fast), checkpoint.record.labels)
+        return Classifier(
+            Network.restore(checkpoint, self._device, fast=self._fast), checkpoint.record.labels
+        )
 
     @cached_property
     def _encoder(self) -> Encoder:

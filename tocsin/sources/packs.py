@@ -1,4 +1,4 @@
-"""Reads a pack: a TOML file with a table of `phrases` and `examples` for each type."""
+"""Reads the files that describe new types: packs, and lists of examples."""
 
 import tomllib
 from pathlib import Path
@@ -9,6 +9,7 @@ from tocsin import schemas
 from tocsin.errors import TocsinError
 from tocsin.schemas.base import explain
 from tocsin.schemas.registry import EventType
+from tocsin.sources.records import parse_article
 
 _SHIPPED = Path(schemas.__file__).with_name("packs")
 _MAX_BYTES = 5_000_000
@@ -35,8 +36,21 @@ def read_pack(pack: str) -> list[EventType]:
     return [EventType(name=name, **table.model_dump()) for name, table in tables.items()]
 
 
-def read_example_lines(path: Path) -> list[str]:
-    return [line.strip() for line in _text(path).splitlines() if line.strip()]
+def read_examples(path: Path) -> list[str]:
+    """One text on each line, bare or as a JSON article."""
+    examples = []
+    for number, line in enumerate(map(str.strip, _text(path).split("\n")), 1):
+        if line.startswith(("{", "[{")) or line == "[":
+            try:
+                article = parse_article(line.encode())
+            except ValueError as error:
+                raise TocsinError(f"{path}:{number}: {error}; give one example a line") from None
+            examples.append(f"{article.title}\n\n{article.text}".strip())
+        elif line:
+            examples.append(line)
+    if not examples:
+        raise TocsinError(f"{path} has no examples: give one on each line")
+    return examples
 
 
 def _text(path: Path) -> str:

@@ -48,7 +48,9 @@ def is_copy(first: Sequence[int], second: Sequence[int]) -> bool:
     # Above a full sketch's last hash, nothing is known of its text.
     known = min(hashes[-1] if len(hashes) == _SKETCH else math.inf for hashes in (first, second))
     left, right = ({value for value in hashes if value <= known} for hashes in (first, second))
-    return len(left & right) > _COPY_OVERLAP * max(min(len(left), len(right)), len(left | right) / 4)
+    return len(left & right) > _COPY_OVERLAP * max(
+        min(len(left), len(right)), len(left | right) / 4
+    )
 
 
 @lru_cache(maxsize=100_000)

@@ -75,7 +75,9 @@ class Draft:
 
     def is_stale(self, indices: Sequence[int]) -> bool:
         found = self.day(indices)
-        return bool(self.published and found and (self.published - found[0].date).days > _STALE_DAYS)
+        return bool(
+            self.published and found and (self.published - found[0].date).days > _STALE_DAYS
+        )
 
 
 def _scene(place: Place) -> Scene:

@@ -81,7 +81,8 @@ class Typer:
         total = sum(typing.candidates.values())
         builtin = {n: p / total for n, p in typing.candidates.items() if n in self._phrases}
         fused = {
-            name: builtin[name] * (max(entailed[p] for p in self._phrases[name]) + 1e-3) ** _NLI_WEIGHT
+            name: builtin[name]
+            * (max(entailed[p] for p in self._phrases[name]) + 1e-3) ** _NLI_WEIGHT
             for name in self._contenders(typing)
         }
         share = sum(builtin[name] for name in fused)

@@ -1,0 +1,125 @@
+import datetime as dt
+
+import numpy as np
+
+from tests.fakes import PUBLISHED, FakeModels, MemoryCache, article, reports
+from tocsin.schemas.article import Arrival
+from tocsin.schemas.registry import EventType, Registry
+from tocsin.stages.analyse.analyser import Analyser
+from tocsin.stages.analyse.grouping import average_linkage
+
+MARCH = "Police fired tear gas at teachers marching in Nakuru on Tuesday."
+FILLER = "The council discussed the budget for libraries at some length. " * 80
+ROUND_UP = article(
+    "Gunmen killed four farmers in Gusau on Monday. Jets destroyed a depot in Maiduguri on Tuesday. "
+    "A bomb wounded nine traders in Kaduna on Tuesday.",
+    title="Security round-up: 13 killed or wounded in clashes",
+)
+
+
+def best(report):
+    return next(iter(report.typing.scores))
+
+
+def test_a_report_has_its_type_place_day_and_evidence():
+    [report] = reports(f"{MARCH} Six teachers were injured by the tear gas.")
+    assert best(report) == "protest_with_intervention"
+    assert (report.scene.town, report.day) == ("Nakuru", dt.date(2026, 3, 3))
+    assert (report.killed, report.injured) == (None, 6)
+    assert report.sentences[report.evidence["injured"]].text.startswith("Six teachers")
+
+
+def test_a_round_up_gives_a_report_for_each_incident_without_its_headline():
+    found = [(r.scene.town, r.killed, r.injured, len(r.sentences)) for r in reports(ROUND_UP)]
+    assert found == [("Gusau", 4, None, 1), ("Maiduguri", None, None, 1), ("Kaduna", None, 9, 1)]
+
+
+def test_an_incident_far_past_the_first_window_is_found():
+    [report] = reports(FILLER + MARCH)
+    assert [quote.text for quote in report.sentences] == [MARCH]
+
+
+def test_a_bare_headline_is_read():
+    [report] = reports(article(title=MARCH))
+    assert report.sentences[0].field == "title"
+
+
+def test_an_article_with_no_incident_or_no_words_gives_nothing():
+    assert reports(FILLER, "?!", "<p></p>") == []
+
+
+def test_keep_all_skips_detection():
+    [report] = reports(FILLER, keep_all=True)
+    assert report.typing.conflict + report.typing.other == 1
+
+
+def test_an_old_incident_is_not_news():
+    assert reports("A bomb killed 40 people in Kabul on 3 May 2019.") == []
+
+
+def test_an_undated_article_takes_only_a_full_date():
+    texts = [MARCH, "A bomb killed four people in Kabul on 3 May 2019."]
+    days = [r.day for r in reports(*(article(text, published=None) for text in texts))]
+    assert days == [None, dt.date(2019, 5, 3)]
+
+
+def test_another_sort_of_incident_is_kept_with_no_fit():
+    [report] = reports("A flood destroyed homes in Beira on Tuesday.")
+    assert report.typing.fit < 0.5
+
+
+def test_causes_point_into_the_users_text():
+    given = article("<p>Crowds rioted in Lyon after&nbsp;fares rose.</p>", id="a1")
+    [cause] = reports(given)[0].causes
+    assert (cause.field, cause.article) == ("text", "a1")
+    assert given.text[cause.cause.start : cause.cause.end] == "fares rose"
+    assert given.text[cause.effect.start : cause.effect.end] == "Crowds rioted in Lyon"
+
+
+def test_a_report_does_not_depend_on_its_batch():
+    assert reports(MARCH, ROUND_UP) == reports(MARCH) + reports(ROUND_UP)
+
+
+def test_a_second_analyser_encodes_nothing_again():
+    cache, arrivals = MemoryCache(), [Arrival(article=ROUND_UP, seen=PUBLISHED)]
+    first, second = FakeModels(), FakeModels()
+    fresh = Analyser(first, cache).analyse(arrivals, Registry())
+    assert Analyser(second, cache).analyse(arrivals, Registry()) == fresh
+    assert first.encoded
+    assert not second.encoded
+
+
+def test_a_new_encoder_embeds_stored_sentences_as_it_would_fresh_ones():
+    given = "<p>Police fired tear gas at <b>teachers</b> in Nakuru on Tuesday.</p>"
+    analyser = Analyser(FakeModels(encoder="new"), MemoryCache())
+    rescored = analyser.rescore(reports(given), Registry())
+    assert rescored == reports(given, models=FakeModels(encoder="new"))
+
+
+def test_detection_opens_for_an_added_type():
+    text = "The maker announced a product recall in Lyon on Tuesday."
+    registry = Registry(version=1, added=(EventType(name="recall", phrases=("a product recall",)),))
+    assert reports(text) == []
+    [report] = reports(text, FILLER, registry=registry)
+    assert best(report) == "recall"
+
+
+class Unsure(FakeModels):
+    def _read(self, text):
+        reading = super()._read(text)
+        return reading._replace(types=reading.types | {"attack": 0.5, "grenade": 0.45})
+
+
+def test_nli_reranks_only_when_the_classifier_is_unsure():
+    text = "A grenade attack hurt two people in Bujumbura on Tuesday."
+    sure = FakeModels()
+    reports(text, models=sure)
+    assert not sure.entailed
+    assert best(reports(text, models=Unsure())[0]) == "grenade"
+
+
+def test_linkage_is_by_the_average_and_not_the_nearest():
+    chain = np.array([[1, 0.9, 0.0], [0.9, 1, 0.8], [0.0, 0.8, 1]], np.float32)
+    assert average_linkage(chain, 0.5) == [[0, 1], [2]]
+    assert average_linkage(chain, 0.3) == [[0, 1, 2]]
+    assert average_linkage(np.ones((0, 0), np.float32)) == []

@@ -1,0 +1,28 @@
+import datetime as dt
+
+import pytest
+
+import tocsin
+from tests.fakes import article
+
+BOMB = "A market bomb in Baidoa killed three people today."
+
+
+def test_the_interface_takes_articles_and_mappings(tmp_path):
+    with tocsin.Monitor(tmp_path / "own.db") as monitor:
+        march = {"text": "Teachers marched in Nakuru on Tuesday.", "published": "2026-03-04"}
+        summary = monitor.run([article(BOMB), march, {"text": ""}])
+        assert (summary.articles, summary.rejected) == (2, 1)
+        assert [event.place for event in monitor.events()] == ["Nakuru", "Baidoa"]
+        assert [event.place for event in monitor.events(countries=["so"])] == ["Baidoa"]
+        assert [event.place for event in monitor.events(until=dt.date(2026, 3, 3))] == ["Nakuru"]
+
+
+def test_annotating_a_bad_article_is_an_error():
+    with tocsin.Monitor() as monitor, pytest.raises(tocsin.TocsinError, match="item 2"):
+        list(monitor.annotate([{"text": BOMB}, {}]))
+
+
+def test_a_wrong_setting_is_an_error():
+    with pytest.raises(tocsin.TocsinError, match="devise"):
+        tocsin.Monitor(devise="cpu")

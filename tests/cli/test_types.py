@@ -1,0 +1,85 @@
+import json
+from pathlib import Path
+
+import pytest
+
+EVICTION = "Officials carried out a forced eviction in Lagos on Tuesday."
+MARCH = "Police fired tear gas at teachers marching in Nakuru on Tuesday."
+ADD = ("types", "add", "eviction", "--phrase", "a forced eviction")
+
+
+@pytest.fixture
+def names(tocsin):
+    def listed():
+        lines = tocsin("types", "list", "--format", "jsonl").stdout.splitlines()
+        return [json.loads(line)["name"] for line in lines]
+
+    return listed
+
+
+def test_adding_retypes_the_past_and_removing_undoes_it(tocsin, events):
+    tocsin("run", "-", texts=[EVICTION, MARCH])
+    before = {event["id"]: event["type"] for event in events("--all")}
+    [hidden] = [event_id for event_id, kind in before.items() if kind == "unclassified"]
+    assert "unclassified -> eviction" in tocsin(*ADD).stdout
+    assert {event["id"]: event["type"] for event in events()} == before | {hidden: "eviction"}
+    tocsin("types", "remove", "eviction")
+    assert {event["id"]: event["type"] for event in events("--all")} == before
+
+
+def test_a_dry_run_shows_the_moves_and_changes_nothing(tocsin, events, names):
+    tocsin("run", "-", texts=[EVICTION, MARCH])
+    before = events("--all")
+    shown = tocsin(*ADD, "--dry-run").stdout
+    assert events("--all") == before
+    assert "eviction" not in names()
+    assert shown == tocsin(*ADD).stdout != ""
+
+
+def test_a_type_added_before_any_run_is_used(tocsin):
+    tocsin(*ADD)
+    annotation = json.loads(tocsin("annotate", "-", texts=[EVICTION]).stdout)
+    assert (annotation["type"], annotation["event"]) == ("eviction", True)
+
+
+def test_a_built_in_type_can_be_removed_and_brought_back(tocsin, events):
+    tocsin("run", "-", texts=[MARCH])
+    tocsin("types", "remove", "protest_with_intervention")
+    assert events() == []
+    tocsin("types", "add", "protest_with_intervention")
+    assert [event["type"] for event in events()] == ["protest_with_intervention"]
+
+
+def test_the_crisis_pack_adds_five_types(tocsin, names):
+    assert len(names()) == 25
+    tocsin("types", "add", "--pack", "crisis")
+    assert len(names()) == 30
+
+
+def test_examples_are_plain_lines_or_articles(tocsin):
+    Path("examples.txt").write_bytes(
+        b'\xef\xbb\xbfHomes razed.\r\n\r\n{"title": "Camp cleared"}\r\n'
+    )
+    tocsin(*ADD, "--examples", "examples.txt")
+    added = json.loads(tocsin("types", "list", "--format", "jsonl").stdout.splitlines()[-1])
+    assert added["examples"] == ["Homes razed.", "Camp cleared"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["add", "Armed Clash", "--phrase", "a fight"], "already a type"),
+        (["add", "x", "--phrase", "  "], "is empty"),
+        (["add", "x"], "needs a phrase"),
+        (["add", "unclassified", "--phrase", "a thing"], "is kept for"),
+        (["add", "<b>", "--phrase", "a thing"], "cannot be a type's name"),
+        (["add", "x", "--phrase", "a thing", "--examples", "absent.txt"], "cannot read absent.txt"),
+        (["add", "--pack", "absent"], "no pack 'absent'"),
+        (["add", "x", "--pack", "crisis"], "--pack alone"),
+        (["remove", "absent"], "no type 'absent'"),
+        (["accept", "absent"], "no candidate 'absent'"),
+    ],
+)
+def test_a_wrong_request_gets_a_message(tocsin, names, arguments, message):
+    assert message in tocsin("types", *arguments, status=1).stderr
+    assert len(names()) == 25
