@@ -69,7 +69,9 @@ class EmbeddedRunner:
         reports = self._analyser.analyse(arrivals, self._store.document(Registry))
         # One transaction, so that a killed run has either done a batch or not begun it.
         with self._store.transaction():
-            self._append(reports)
+            # Another run on this file may have got to the same articles first.
+            stored = self._store.homes([report.id for report in reports])
+            self._append([report for report in reports if report.id not in stored])
             self._store.mark_analysed(by_mark)
         summary.articles += len(arrivals)
         summary.reports += len(reports)
