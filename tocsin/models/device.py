@@ -24,6 +24,13 @@ def pick_device(name: str = "auto") -> torch.device:
     return torch.device("cuda", int(index or 0))
 
 
+def has_bfloat16(device: torch.device) -> bool:
+    """Whether the hardware computes in bfloat16. Emulating it is slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+
+
 def open_engine(model: transformers.PreTrainedModel, device: torch.device, *, fast: bool) -> Engine:
     """`fast` means int8 on a CPU, and half precision on a GPU."""
     model.eval()

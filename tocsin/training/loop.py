@@ -11,6 +11,7 @@ from torch import nn
 
 from tocsin.errors import TocsinError
 from tocsin.models.batching import batches_by_length
+from tocsin.models.device import has_bfloat16
 from tocsin.models.network import Network
 
 log = logging.getLogger(__name__)
@@ -66,6 +67,7 @@ def fit(
     adapter = [weight for weight in network.trunk.parameters() if weight.requires_grad]
     rates = (_LEARNING_RATE, _HEAD_LEARNING_RATE)
     optimizer = torch.optim.AdamW([{"params": adapter}, {"params": network.heads.parameters()}])
+    device = adapter[0].device
     last_loss = torch.ones(len(lengths))
     for epoch, share in enumerate(shares):
         odds = last_loss.clamp(0.02, 1.0)
@@ -77,7 +79,8 @@ def fit(
             for group, rate in zip(optimizer.param_groups, rates, strict=True):
                 group["lr"] = rate * min(done / _WARM_UP, (1 - done) / (1 - _WARM_UP))
             rows = [drawn[index] for index in batch]
-            loss = losses(rows)
+            with torch.autocast(device.type, torch.bfloat16, enabled=has_bfloat16(device)):
+                loss = losses(rows).float()
             optimizer.zero_grad()
             # Batches of short rows are larger; a mean would make each of their rows count less.
             (loss.sum() * sum(lengths) / len(lengths) / _BATCH_TOKENS).backward()
