@@ -8,7 +8,10 @@ from pydantic import AfterValidator, BeforeValidator, Field, StrictInt, model_va
 from tocsin.schemas.base import Record, digest
 
 MAX_ARTICLE_BYTES = 1_000_000
-_TRACKING = ("utm_", "fbclid", "gclid", "ocid", "cmpid", "mc_cid", "mc_eid")
+_TRACKING = tuple(
+    "utm_ fbclid gclid msclkid igshid ocid cmpid mc_cid mc_eid at_medium at_campaign traffic_source"
+    " xtor smid ns_".split()
+)
 
 
 def _with_zone(time: datetime) -> datetime:
@@ -92,5 +95,8 @@ def _address(url: str | None) -> tuple[str, str]:
         return "", ""
     host = parts.netloc.lower().removeprefix("www.")
     path = parts.path.rstrip("/")
-    query = urlencode(sorted(p for p in parse_qsl(parts.query) if not p[0].startswith(_TRACKING)))
-    return host, f"{host}{path}?{query}" if host and (path or query) else ""
+    pairs = parse_qsl(parts.query, keep_blank_values=True)
+    query = urlencode(sorted(pair for pair in pairs if not pair[0].lower().startswith(_TRACKING)))
+    # A fragment is a place in a page, unless the site routes by it.
+    route = f"#{parts.fragment}" if parts.fragment.startswith(("/", "!")) else ""
+    return host, f"{host}{path}?{query}{route}" if host and (path or query or route) else ""

@@ -19,6 +19,7 @@ class Feed(Record):
 
     etag: str | None = None
     last_modified: str | None = None
+    resting_until: datetime | None = None  # the server asked to be left alone until then
     seen: tuple[str, ...] = ()  # digests of the items that it last listed
 
     @property

@@ -2,8 +2,8 @@
 
 from tocsin.errors import TocsinError
 
-MAX_RECORD = 8_000_000  # a line or a row; roomy, as JSON escapes swell an article sixfold
-MAX_FILE = 100_000_000  # a JSON document or an unpacked workbook, which are held whole
+MAX_RECORD = 8_000_000  # roomy, as JSON escapes can swell an article sixfold
+MAX_FILE = 50_000_000  # what is held whole: a line, a JSON document, an unpacked workbook
 MAX_PAGE = 10_000_000  # a feed, an OPML list, a page, or anything downloaded
 MAX_DEPTH = 100
 
@@ -17,3 +17,4 @@ def too_large(limit: int) -> str:
 
 
 TOO_DEEP = f"it is nested past the limit of {MAX_DEPTH} levels"
+HAS_ENTITIES = "it declares XML entities, which are refused"

@@ -3,7 +3,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 DateOrder = Literal["dmy", "mdy", "ymd"]
-Format = Literal["json", "csv", "xlsx", "feed", "opml", "html", "text"]
+Format = Literal["json", "csv", "xlsx", "feed", "opml", "urls", "html", "text"]
 
 
 @dataclass(frozen=True)

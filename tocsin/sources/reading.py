@@ -1,36 +1,104 @@
 """The way in: files, folders, standard input and feeds, as one stream of items."""
 
-import gzip
-import sys
+import logging
+import os
+import stat
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+import webencodings
+
 from tocsin.errors import TocsinError
-from tocsin.schemas.article import Item, Rejection
+from tocsin.schemas.article import Item
+from tocsin.sources.addresses import feed_address, masked
+from tocsin.sources.fields import FIELDS
+from tocsin.sources.files import STDIN, files_in, read_file
+from tocsin.sources.limits import UnreadableError
 from tocsin.sources.options import SourceOptions
 from tocsin.sources.protocols import DocumentStore
-from tocsin.sources.records import parse_article
+
+__all__ = ["SourceOptions", "read_sources"]
+
+log = logging.getLogger(__name__)
 
 
 def read_sources(
     sources: Sequence[str], store: DocumentStore, options: SourceOptions
 ) -> Iterator[Item]:
-    """A source that does not exist raises TocsinError at once, before anything is read."""
-    names: list[str] = []
+    """Files in the order given, and then feeds.
+
+    A missing source or a wrong option raises TocsinError at once. A file that proves unreadable
+    raises it last, when the other sources have been read; so do feeds, if nothing else was given
+    and all of them fail.
+    """
+    _check(options)
+    files: list[str] = []
+    found_in_folders: set[str] = set()
+    urls: list[str] = []
     for source in sources:
-        if source != "-" and not Path(source).exists():
-            raise TocsinError(f"there is no file or folder {source}")
-        found = sorted(Path(source).rglob("*.json*")) if Path(source).is_dir() else [source]
-        names += map(str, found)
-    return (item for name in names for item in _read(name))
+        if url := feed_address(source):
+            urls.append(url)
+        elif source == STDIN or not _is_folder(source):
+            files.append(source)
+        else:
+            found = files_in(Path(source), options)
+            files += found
+            found_in_folders.update(found)
+    return _read(files, found_in_folders - set(sources), urls, store, options)
 
 
-def _read(name: str) -> Iterator[Item]:
-    opener = gzip.open if name.endswith(".gz") else open
-    with sys.stdin.buffer if name == "-" else opener(name, "rb") as lines:
-        for number, line in enumerate(lines, 1):
-            try:
-                if line.strip():
-                    yield parse_article(line)
-            except ValueError as error:
-                yield Rejection(position=f"{name}:{number}", reason=str(error), raw=line)
+def _read(
+    files: list[str],
+    unnamed: set[str],
+    urls: list[str],
+    store: DocumentStore,
+    options: SourceOptions,
+) -> Iterator[Item]:
+    faults = []
+    lists = 0
+    for file in files:
+        listed: list[str] = []
+        try:
+            yield from read_file(file, options, listed.extend)
+        except UnreadableError as error:
+            faults.append(f"cannot read {'standard input' if file == STDIN else file}: {error}")
+            if len(files) > 1 or urls:
+                log.warning("Going on, though Tocsin %s", faults[-1])
+        if listed and file in unnamed:
+            # Reading a folder should never reach the network.
+            log.warning("Skipped %s, a list of feeds: name it to poll them", file)
+        elif listed:
+            urls += listed
+            lists += 1
+    if urls:
+        from tocsin.sources.polling import Poller  # slow to import
+
+        poller = Poller(urls, store, options)
+        yield from poller.items()
+        if poller.all_failed and len(files) == lists:
+            faults.append("no feed could be read")
+    elif options.follow and not faults:
+        log.warning("There is no feed to follow: files are read once")
+    if faults:
+        others = f" (and {len(faults) - 1} more, named above)" if len(faults) > 1 else ""
+        raise TocsinError(faults[0] + others)
+
+
+def _check(options: SourceOptions) -> None:
+    if not webencodings.lookup(options.encoding):
+        raise TocsinError(f"the encoding {options.encoding} is unknown: try utf-8 or windows-1252")
+    for field in options.columns:
+        if field not in FIELDS:
+            raise TocsinError(f"an article has no field {field!r}, only {', '.join(FIELDS)}")
+
+
+def _is_folder(source: str) -> bool:
+    try:
+        return stat.S_ISDIR(os.stat(source).st_mode)  # noqa: PTH116 (Path takes "" for ".")
+    except FileNotFoundError:
+        if "://" in source:
+            raise TocsinError(f"{masked(source)} is not an http or https address") from None
+        hint = ": a feed's address starts with https://" if source.startswith("www.") else ""
+        raise TocsinError(f"there is no file or folder {source}{hint}") from None
+    except OSError as error:
+        raise TocsinError(f"cannot read {source}: {error.strerror}") from None

@@ -4,7 +4,7 @@ import json
 import logging
 import re
 from collections.abc import Mapping
-from datetime import datetime
+from datetime import date, datetime
 from functools import lru_cache
 from typing import Any
 
@@ -14,11 +14,12 @@ from pydantic import ValidationError
 from tocsin.schemas.article import Article
 from tocsin.schemas.base import explain
 from tocsin.sources.fields import find_keys
-from tocsin.sources.limits import MAX_RECORD, TOO_DEEP, too_large
+from tocsin.sources.limits import MAX_DEPTH, MAX_RECORD, TOO_DEEP, too_large
 from tocsin.sources.timestamps import parse_timestamp
 
 log = logging.getLogger(__name__)
 
+_SORTS: dict[str, tuple[type, ...]] = {"id": (str, int), "published": (str, int, float, date)}
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 
 
@@ -46,11 +47,28 @@ def to_article(record: Mapping[str, Any]) -> Article:
 
 def parse_json(text: str) -> Any:
     try:
-        return json.loads(text, strict=False)
+        value = json.loads(text, strict=False)
     except RecursionError:
         raise ValueError(TOO_DEEP) from None
     except json.JSONDecodeError as error:
-        raise ValueError(f"it is not valid JSON: {error.msg} at column {error.colno}") from None
+        raise ValueError(f"it is not valid JSON: {error}") from None
+    check_depth(value)
+    return value
+
+
+def check_depth(value: object) -> None:
+    level = [value]
+    for _ in range(MAX_DEPTH):
+        level = [
+            inner
+            for outer in level
+            if isinstance(outer, list | dict)
+            for inner in (outer.values() if isinstance(outer, dict) else outer)
+            if isinstance(inner, list | dict)
+        ]
+        if not level:
+            return
+    raise ValueError(TOO_DEEP)
 
 
 def pick_fields(record: object, columns: Mapping[str, str]) -> dict[str, Any]:
@@ -62,8 +80,8 @@ def pick_fields(record: object, columns: Mapping[str, str]) -> dict[str, Any]:
         for key in keys:
             value = _unwrap(record.get(key)) if field == "source" else record.get(key)
             # Under another name, a value of the wrong sort is just an extra key.
-            fits = isinstance(value, str) or key == field or field in ("id", "published")
-            if fits and value is not None and str(value).strip():
+            fits = key == field or isinstance(value, _SORTS.get(field, str))
+            if fits and value is not None and (not isinstance(value, str) or value.strip()):
                 fields[field] = value
                 break
     return fields

@@ -53,6 +53,7 @@ _REWRITES = [
         # RFC 822 allows a short year, with a fixed century.
         (r"\b([0-9]{1,2} [a-z]{3}) ([0-4][0-9]) (?=[0-9]{2}:)", r"\1 20\2 "),
         (r"\b([0-9]{1,2} [a-z]{3}) ([5-9][0-9]) (?=[0-9]{2}:)", r"\1 19\2 "),
+        (r"^([0-9]{1,2}-[a-z]{3})-([0-4][0-9])\b(?!:)", r"\1-20\2"),  # as Excel writes it
         (r"-feira|\|", " "),
         (r"^([^:]*?) - ?(?=[0-9]{1,2}:)", r"\1 "),  # a dash before the time is not an offset
     ]

@@ -1,0 +1,64 @@
+import json
+from contextlib import closing
+from datetime import datetime
+
+import click
+
+from tocsin.cli.common import err, pass_settings, printable
+from tocsin.errors import TocsinError
+from tocsin.schemas.base import digest
+from tocsin.schemas.feeds import Feed, Feeds
+from tocsin.settings import Settings
+from tocsin.stores.connect import open_store
+
+_FOR_RESUMING = {"etag", "last_modified", "seen"}
+
+
+@click.command()
+@click.option("--format", "form", type=click.Choice(["table", "jsonl"]), default="table")
+@click.option("--forget", metavar="URL", help="Drop a feed that is no longer read. Events stay.")
+@pass_settings
+def feeds(settings: Settings, form: str, forget: str | None) -> None:
+    """Show the health of each feed that has been read, the failing ones first.
+
+    \b
+    tocsin run feeds.opml --follow
+    tocsin feeds
+    """
+    with closing(open_store(settings)) as store:
+        if forget is not None:
+            store.edit(Feeds, lambda old: _without(old, forget))
+            err.print("Forgot the feed.")
+            return
+        listed = store.document(Feeds).listed()
+    for feed in listed:
+        click.echo(_as_json(feed) if form == "jsonl" else _describe(feed))
+    if not listed:
+        err.print("No feed has been read. Give `tocsin run` a feed's address or an OPML file.")
+
+
+def _without(old: Feeds, url: str) -> Feeds:
+    kept = {key: feed for key, feed in old.feeds.items() if key != digest(url) and feed.url != url}
+    if len(kept) == len(old.feeds):
+        raise TocsinError("no feed has that address: `tocsin feeds` lists them")
+    return Feeds(feeds=kept)
+
+
+def _as_json(feed: Feed) -> str:
+    return json.dumps({"health": feed.health} | feed.model_dump(mode="json", exclude=_FOR_RESUMING))
+
+
+def _describe(feed: Feed) -> str:
+    facts = [f"checked {_when(feed.checked)}", f"articles: {feed.articles:,}"]
+    if feed.failures:
+        facts += [f"failures in a row: {feed.failures}", f"last worked: {_when(feed.succeeded)}"]
+    else:
+        facts.append(f"last news: {_when(feed.newest)}")
+    details = [feed.error, "; ".join(facts)]
+    lines = [f"{feed.health:7}  {feed.url}  {feed.title}".rstrip()]
+    lines += [f"{'':9}{detail}" for detail in details if detail]
+    return "\n".join(map(printable, lines))
+
+
+def _when(time: datetime | None) -> str:
+    return f"{time:%Y-%m-%d %H:%M} UTC" if time else "never"

@@ -1,0 +1,51 @@
+import asyncio
+import queue
+import threading
+from collections.abc import Awaitable, Callable, Coroutine, Iterator
+from contextlib import suppress
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+Emit = Callable[[T], Awaitable[None]]
+
+_MOST_WAITING = 256
+
+
+def in_background(produce: Callable[[Emit[T]], Coroutine[Any, Any, None]]) -> Iterator[T]:
+    """Yield what a coroutine emits.
+
+    It has a thread of its own, so that no download runs out of time while the caller is busy.
+    """
+    waiting: queue.SimpleQueue[tuple[T] | BaseException | None] = queue.SimpleQueue()
+    room = asyncio.Semaphore(_MOST_WAITING)
+
+    async def emit(item: T) -> None:
+        await room.acquire()
+        waiting.put((item,))
+
+    loop = asyncio.new_event_loop()
+    task = loop.create_task(produce(emit))
+
+    def run() -> None:
+        try:
+            loop.run_until_complete(task)
+            waiting.put(None)
+        except BaseException as error:
+            waiting.put(error)
+        finally:
+            loop.run_until_complete(loop.shutdown_asyncgens())
+            loop.close()
+
+    def tell(action: Callable[[], object]) -> None:
+        with suppress(RuntimeError):  # the loop has ended
+            loop.call_soon_threadsafe(action)
+
+    threading.Thread(target=run, daemon=True).start()
+    try:
+        while isinstance(taken := waiting.get(), tuple):
+            tell(room.release)
+            yield taken[0]
+        if taken:
+            raise taken
+    finally:
+        tell(task.cancel)

@@ -1,0 +1,172 @@
+"""Asks each feed for news, once or for ever, and each on its own clock."""
+
+import asyncio
+import logging
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+from functools import partial
+from urllib.parse import urlsplit
+
+from tocsin.schemas.article import Article, Item
+from tocsin.schemas.base import digest
+from tocsin.schemas.feeds import Feed, Feeds
+from tocsin.sources.addresses import masked
+from tocsin.sources.answers import read_answer
+from tocsin.sources.background import Emit, in_background
+from tocsin.sources.downloads import Download, Downloader
+from tocsin.sources.limits import UnreadableError
+from tocsin.sources.options import SourceOptions
+from tocsin.sources.protocols import DocumentStore
+from tocsin.sources.timestamps import parse_timestamp
+
+log = logging.getLogger(__name__)
+
+_AT_ONCE = 256  # leaves room under the usual limit of 1,024 open files
+_AT_ONCE_FROM_A_HOST = 6
+_LONGEST_BACK_OFF = 3600
+_LONGEST_REST = 86_400
+_ACCEPT = "application/atom+xml, application/rss+xml, application/xml;q=0.9, */*;q=0.8"
+
+
+class Poller:
+    def __init__(self, urls: Sequence[str], store: DocumentStore, options: SourceOptions) -> None:
+        self._store = store
+        self._options = options
+        stored = store.document(Feeds).feeds
+        # The store lags behind these, by whatever the runner has yet to save.
+        self._feeds = {url: stored.get(digest(url), Feed(url=masked(url))) for url in urls}
+        if options.reread:
+            forget = {"etag": None, "last_modified": None, "seen": ()}
+            self._feeds = {url: f.model_copy(update=forget) for url, f in self._feeds.items()}
+        self._downloader = Downloader(options)
+        self._full_text = None
+        if options.full_text:
+            from tocsin.sources.full_text import FullText  # slow to import
+
+            self._full_text = FullText(self._downloader)
+        self._slots = asyncio.Semaphore(_AT_ONCE)
+        self._hosts: defaultdict[str, asyncio.Semaphore] = defaultdict(
+            partial(asyncio.Semaphore, _AT_ONCE_FROM_A_HOST)
+        )
+
+    @property
+    def all_failed(self) -> bool:
+        return all(feed.failures for feed in self._feeds.values())
+
+    def items(self) -> Iterator[Item]:
+        """Each poll's new articles, and then a milestone that saves the feed's state."""
+        return in_background(self._watch_all)
+
+    async def _watch_all(self, emit: Emit[Item]) -> None:
+        try:
+            async with asyncio.TaskGroup() as tasks:
+                for url in self._feeds:
+                    tasks.create_task(self._watch(url, emit))
+        finally:
+            await self._downloader.close()
+
+    async def _watch(self, url: str, emit: Emit[Item]) -> None:
+        feed = self._feeds[url]
+        if self._options.follow:
+            await _sleep_until(feed.resting_until)
+        while True:
+            feed = self._feeds[url] = await self._poll(url, feed, emit)
+            await emit(partial(self._save, url, feed))
+            if not self._options.follow:
+                return
+            await _sleep_until(feed.due)
+
+    async def _poll(self, url: str, feed: Feed, emit: Emit[Item]) -> Feed:
+        download = None
+        try:
+            async with self._hosts[urlsplit(url).netloc], self._slots:
+                download = await self._downloader.get(url, trusted=True, headers=_headers(feed))
+            if download.status == 200:
+                feed = await self._take(feed, download, emit)
+            elif download.status not in (204, 304):
+                raise UnreadableError(download.complaint)
+        except UnreadableError as error:
+            return self._failed(feed, str(error), download)
+        except Exception as error:  # whatever one publisher sends, the other feeds go on
+            return self._failed(feed, f"it could not be read: {error!r}", download)
+        if feed.failures:
+            log.info("The feed %s works again", feed.url)
+        now = datetime.now(UTC)
+        healthy = {"checked": now, "succeeded": now, "failures": 0, "error": None}
+        return feed.model_copy(update=healthy | {"resting_until": None, "due": self._due(now, 0)})
+
+    async def _take(self, feed: Feed, download: Download, emit: Emit[Item]) -> Feed:
+        seen = set(feed.seen)
+        answer = await asyncio.to_thread(read_answer, feed.url, download, seen, self._options)
+        for item in answer.new:
+            if self._full_text and isinstance(item, Article):
+                item = await self._full_text.complete(item)
+            await emit(item)
+        count = sum(isinstance(item, Article) for item in answer.new)
+        return feed.model_copy(
+            update={
+                "title": _short(answer.title),
+                "articles": feed.articles + count,
+                "newest": datetime.now(UTC) if count else feed.newest,
+                "etag": download.headers.get("etag"),
+                "last_modified": download.headers.get("last-modified"),
+                "seen": answer.listed,
+            }
+        )
+
+    def _failed(self, feed: Feed, error: str, download: Download | None) -> Feed:
+        error = _short(masked(error))
+        if error != feed.error or not self._options.follow:
+            log.warning("The feed %s is failing: %s", feed.url, error)
+        now = datetime.now(UTC)
+        due = self._due(now, feed.failures + 1)
+        rest = _retry_after(download, now) if download else None
+        return feed.model_copy(
+            update={
+                "checked": now,
+                "failures": feed.failures + 1,
+                "error": error,
+                "resting_until": rest,
+                "due": max(due, rest) if due and rest else due,
+            }
+        )
+
+    def _due(self, now: datetime, failures: int) -> datetime | None:
+        if not self._options.follow:
+            return None
+        interval = self._options.interval
+        backed_off = min(interval * 2 ** min(failures, 30), _LONGEST_BACK_OFF)
+        return now + timedelta(seconds=max(interval, backed_off))
+
+    def _save(self, url: str, feed: Feed) -> None:
+        self._store.edit(Feeds, lambda old: Feeds(feeds=old.feeds | {digest(url): feed}))
+
+
+def _headers(feed: Feed) -> dict[str, str]:
+    headers = {
+        "Accept": _ACCEPT,
+        "If-None-Match": feed.etag,
+        "If-Modified-Since": feed.last_modified,
+    }
+    return {name: value for name, value in headers.items() if value and value.isascii()}
+
+
+def _retry_after(download: Download, now: datetime) -> datetime | None:
+    value = download.headers.get("retry-after", "").strip()
+    with suppress(ValueError):
+        if value.isdigit():
+            return now + timedelta(seconds=min(int(value), _LONGEST_REST))
+        if time := parse_timestamp(value):
+            return min(time, now + timedelta(seconds=_LONGEST_REST))
+    return None
+
+
+def _short(text: str) -> str:
+    return text[:300].encode(errors="replace").decode()
+
+
+async def _sleep_until(time: datetime | None) -> None:
+    if time:
+        await asyncio.sleep((time - datetime.now(UTC)).total_seconds())
