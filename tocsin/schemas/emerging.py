@@ -2,6 +2,8 @@
 
 from typing import ClassVar, Literal
 
+from pydantic import Field
+
 from tocsin.schemas.base import Document, Record
 
 Outcome = Literal["accepted", "dismissed"]
@@ -16,4 +18,4 @@ class Decision(Record):
 class Decisions(Document):
     key: ClassVar[str] = "emerging"
     format: Literal[1] = 1
-    by_alert: dict[str, Decision] = {}
+    by_alert: dict[str, Decision] = Field(default_factory=dict)

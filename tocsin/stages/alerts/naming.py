@@ -1,6 +1,6 @@
 """Types and places as an alert's reader would write them."""
 
-import pycountry
+from babel import Locale
 
 
 def type_name(event_type: str) -> str:
@@ -8,6 +8,5 @@ def type_name(event_type: str) -> str:
 
 
 def place_name(town: str | None, country: str | None) -> str:
-    if country and (known := pycountry.countries.get(alpha_2=country)):
-        country = getattr(known, "common_name", known.name)
-    return ", ".join(filter(None, [town, country])) or "an unknown place"
+    country_name = country and Locale("en").territories.get(country, country)
+    return ", ".join(filter(None, [town, country_name])) or "an unknown place"

@@ -5,6 +5,7 @@ numbers and tolls are taken out first.
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 import regex
 from wordfreq import zipf_frequency
@@ -17,8 +18,8 @@ from tocsin.facts.place_names import is_devanagari
 from tocsin.facts.wording import fold, phrases
 
 _SENTENCES = 2
-_MOST_WORDS = 24
-_TOKEN = regex.compile(r"[\p{L}\p{M}\d]+(?:['’]\p{L}+)?|[.:!?“\"—–]")
+_MOST_WORDS = 28
+_TOKEN = regex.compile(r"[\p{L}\p{M}\d]+(?:['’]\p{L}+)?|[.,;:!?“\"—–]|(?<=\s)-")
 _ORDINARY = 2.0  # occurrences per million above which a place's name is also a plain word
 _RARE_HINDI = 3.0  # on the Zipf scale; Hindi has no capitals, but its names are mostly rarer
 _BESIDE_THE_POINT = frozenset(
@@ -29,8 +30,10 @@ _BESIDE_THE_POINT = frozenset(
     today yesterday overnight morning afternoon evening night week said says according reported
     people person others other killed killing injured injuring wounded wounding dead
     district province region county state city town village northern southern eastern western
-    dos tres cuatro cinco seis siete ocho nueve diez mil decenas cientos miles menos hoy ayer
+    dos tres cuatro cinco seis siete ocho nueve diez doce quince veinte treinta cuarenta cincuenta
+    cien mil decenas cientos miles menos hoy ayer
     mañana tarde noche dijo según informó personas muertos heridos provincia ciudad municipio
+    doze quinze vinte trinta quarenta cinquenta cem
     dois duas três quatro sete oito nove dez dezenas centenas milhares hoje ontem feira manhã
     noite disse segundo informou pessoas mortos feridos cidade
     दो तीन चार पांच छह सात आठ नौ दस आज कल सुबह शाम रात कहा बताया लोग लोगों मौत घायल जिले शहर
@@ -48,8 +51,9 @@ _LINKS = frozenset(
 
 def gists(sentences: Sequence[str]) -> list[str]:
     """The texts whose mean embedding stands for a report's kind. There is always at least one."""
-    texts = [" ".join(plain_words(sentence)[:_MOST_WORDS]) for sentence in sentences[:_SENTENCES]]
-    return [text for text in dict.fromkeys(texts) if text] or [" ".join(sentences[:1])]
+    # Headline and lead as one text tell kinds apart better than the mean of the two.
+    words = [word for sentence in sentences[:_SENTENCES] for word in plain_words(sentence)]
+    return [" ".join(words[:_MOST_WORDS] or sentences[:1])]
 
 
 def plain_words(sentence: str) -> list[str]:
@@ -68,24 +72,22 @@ def plain_words(sentence: str) -> list[str]:
 
 
 def mark_particulars(sentence: str) -> Iterator[str | None]:
-    """Each word in lower case, or None for one that says who, where, when or how many."""
+    """Each word in lower case. None stands for punctuation, or for who, where, when, how many."""
     language = guess_language(sentence)
     tokens = _TOKEN.findall(sentence)
     long_words = [token for token in tokens if len(token) > 3]
     # In a Title Case headline, capitals say nothing about names.
     title_case = sum(word.islower() for word in long_words) * 6 < len(long_words)
-    for before, token in zip([".", *tokens], tokens, strict=False):
-        if not token[0].isalnum():
-            continue
+    for before, token in pairwise([".", *tokens]):
         word = token.lower()
-        if fold(word) in _BESIDE_THE_POINT or any(letter.isdigit() for letter in word):
+        if not word[0].isalpha() or fold(word) in _BESIDE_THE_POINT:
             yield None
         elif is_devanagari(word):
             yield None if _is_hindi_name(word) else word
         elif token.islower():
             yield word
         else:
-            may_be_plain = title_case or not before[0].isalnum()
+            may_be_plain = title_case or not (before[0].isalnum() or before in ",;")
             yield word if may_be_plain and _is_ordinary(word, language) else None
 
 

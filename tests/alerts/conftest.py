@@ -1,0 +1,3 @@
+from tests.link.conftest import pipeline, store
+
+__all__ = ["pipeline", "store"]

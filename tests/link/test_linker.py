@@ -1,0 +1,111 @@
+import pytest
+
+from tests.link.builders import NOW, TODAY, Pipeline, days, report
+from tocsin.schemas.ledger import Entry
+from tocsin.stores.protocols import StaleCursorError
+
+
+def test_reports_of_one_incident_share_an_event_whose_id_stays(pipeline):
+    [first] = pipeline.feed(report("raid")).dossiers
+    [second] = pipeline.feed(report("raid", "b", killed=2)).dossiers
+    assert second.event.id == first.event.id
+    assert second.event.version > first.event.version
+    assert (len(second.event.articles), second.event.killed) == (2, 2)
+
+
+def test_other_incidents_have_events_of_their_own(pipeline):
+    pipeline.feed(report("raid"), report("strike"), report("raid", "b", published=NOW + days(90)))
+    assert len(pipeline.events()) == 3
+
+
+def test_a_repeated_report_changes_nothing(pipeline):
+    pipeline.feed(report("raid"))
+    change = pipeline.feed(report("raid", seen=NOW + days(1)))
+    assert (change.dossiers, change.live, change.cursor) == ([], {}, 1)
+
+
+def test_a_merge_keeps_the_older_id(pipeline, store):
+    older, newer = (d.event.id for d in pipeline.feed(report("market"), report("blast")).dossiers)
+    # The newer event is the closer match.
+    pipeline.feed(report("blast", "b"), report("market blast", killed=3, wording="blast/a"))
+    [event] = pipeline.events()
+    found = store.dossiers([older, newer])
+    assert (event.id, len(event.articles)) == (older, 4)
+    assert (found[newer].event.merged_into, found[older].absorbed) == (older, [newer])
+    assert found[newer].event.version == event.version
+    assert [signature.id for signature in store.live()] == [older]
+    assert store.homes(["blast/a"]) == {"blast/a": older}
+
+
+def test_the_event_untouched_for_longest_expires_and_stays_stored(store):
+    pipeline = Pipeline(store, capacity=2)
+    pipeline.feed(report("raid"), report("strike"), report("raid", "b"), report("riot"))
+    pipeline.restart()
+    pipeline.feed(report("raid", "c"), report("strike", "b"))
+    assert len(store.live()) == 2
+    assert sorted(len(event.articles) for event in pipeline.events()) == [1, 1, 1, 3]
+
+
+def test_future_and_missing_dates_expire_nothing(pipeline):
+    pipeline.feed(
+        report("raid"),
+        report("strike", published=NOW.replace(year=2099), seen=NOW),
+        report("riot", published=None),
+        report("raid", "b"),
+        report("strike", "b"),
+        report("riot", "b"),
+    )
+    assert [len(event.articles) for event in pipeline.events()] == [2, 2, 2]
+    assert {event.date for event in pipeline.events()} == {TODAY}
+
+
+def test_the_latest_toll_wins_whatever_the_order_of_arrival(pipeline):
+    pipeline.feed(report("blast", "late", killed=6, injured=20, published=NOW + days(0.25)))
+    pipeline.feed(report("blast", "early", killed=3))
+    pipeline.feed(report("blast", "copy", killed=3, published=NOW + days(0.5)))
+    [event] = pipeline.events()
+    assert (event.killed, event.injured) == (6, 20)
+    assert [change.value for change in event.toll_history if change.field == "killed"] == [3, 6]
+
+
+def test_wire_copies_are_cited_but_count_as_one_source(pipeline):
+    pipeline.feed(*(report("raid", name, wording="wire") for name in "abc"), report("raid", "d"))
+    [event] = pipeline.events()
+    assert (len(event.articles), event.independent_sources) == (4, 2)
+
+
+def test_new_scores_retype_an_expired_event_without_reviving_it(store):
+    pipeline = Pipeline(store, capacity=1)
+    flood, raid = pipeline.feed(report("flood", kind=None), report("raid")).dossiers
+    [retyped] = pipeline.feed(report("flood", kind="natural_disaster", registry=1)).dossiers
+    assert (retyped.event.id, retyped.event.type) == (flood.event.id, "natural_disaster")
+    assert [signature.id for signature in store.live()] == [raid.event.id]
+
+
+def test_older_scores_never_replace_newer(pipeline):
+    pipeline.feed(report("flood", kind="natural_disaster", registry=2))
+    assert pipeline.feed(report("flood", kind=None, registry=1)).dossiers == []
+
+
+def test_a_new_encoder_keeps_the_ids_and_links_on(pipeline):
+    [before] = pipeline.feed(report("raid")).dossiers
+    pipeline.feed(report("raid", encoder="new"), report("raid", "b", encoder="new"))
+    [event] = pipeline.events()
+    assert (event.id, len(event.articles)) == (before.event.id, 2)
+
+
+def test_a_change_that_was_never_stored_is_forgotten(pipeline):
+    pipeline.linker.link([Entry(0, report("raid"))])
+    pipeline.feed(report("raid", "b"))
+    [event] = pipeline.events()
+    assert len(event.articles) == 1
+
+
+def test_a_linker_that_was_overtaken_cannot_write_and_catches_up(pipeline, store):
+    log = [Entry(0, report("raid")), Entry(1, report("raid", "b"))]
+    stale = pipeline.linker.link(log)
+    Pipeline(store).apply(log[:1])
+    with pytest.raises(StaleCursorError):
+        store.commit(stale)
+    pipeline.apply(log)
+    assert pipeline.events() == [dossier.event for dossier in stale.dossiers]

@@ -1,0 +1,97 @@
+import csv
+import io
+import itertools
+import sys
+import textwrap
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+
+import click
+
+from tocsin.cli.common import err, out, pass_settings, printable
+from tocsin.schemas.alert import Alert
+from tocsin.settings import Settings
+
+_MARGIN = 27  # for the date and the kind
+_MOST_SHOWN = 3
+
+
+@click.command()
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["table", "jsonl", "csv"], case_sensitive=False),
+    default="table",
+    help="The table shows only the first few events and sources.",
+)
+@click.option(
+    "--kind", type=click.Choice(["event", "surge", "emerging_type"]), help="Only of this kind."
+)
+@click.option("--rule", metavar="NAME", help="Only those that this rule raised.")
+@pass_settings
+def alerts(settings: Settings, form: str, kind: str | None, rule: str | None) -> None:
+    """List the alerts, oldest first, whether or not they were delivered.
+
+    \b
+    tocsin alerts
+    tocsin alerts --kind surge --format csv > surges.csv
+    """
+    from tocsin.stages.alerts.reading import current_alerts
+    from tocsin.stores.connect import open_store
+
+    with closing(open_store(settings)) as store:
+        found = (a for a in current_alerts(store) if kind in (None, a.kind))
+        found = (a for a in found if rule in (None, a.rule))
+        if form == "table":
+            _print_table(found)
+        else:
+            lines = _csv(found) if form == "csv" else (a.model_dump_json() + "\n" for a in found)
+            # Bytes, so that the file is UTF-8 and keeps its line ends whatever the locale.
+            sys.stdout.buffer.writelines(line.encode() for line in lines)
+            sys.stdout.buffer.flush()
+
+
+def _print_table(found: Iterable[Alert]) -> None:
+    from tocsin.exports.labels import link
+
+    width = max(60, min(out.width, 110)) - _MARGIN
+    count = 0
+    for count, alert in enumerate(found, 1):  # noqa: B007
+        prose = [alert.title, alert.summary or "", alert.reason, f"Events: {_few(alert.events)}"]
+        lines = [line for text in prose for line in textwrap.wrap(printable(text), width)]
+        links = dict.fromkeys(filter(None, (link(article.url) for article in alert.articles)))
+        body = textwrap.indent("\n".join([*lines, *list(links)[:_MOST_SHOWN]]), " " * _MARGIN)
+        click.echo(f"{alert.date}  {alert.kind}".ljust(_MARGIN) + body.lstrip() + "\n")
+    if count:
+        err.print(f"{count:,} alert{'s' * (count != 1)}.")
+    else:
+        err.print("No alerts. `tocsin rules` says which events raise one.")
+
+
+def _few(ids: list[str]) -> str:
+    more = len(ids) - _MOST_SHOWN
+    return ", ".join(ids[:_MOST_SHOWN]) + (f" and {more} more" if more > 0 else "")
+
+
+def _csv(found: Iterable[Alert]) -> Iterator[str]:
+    from tocsin.exports.acled import _inert
+    from tocsin.exports.labels import link
+
+    plain = (
+        "id kind rule date raised type country place title reason summary suggested_name".split()
+    )
+    header = [*plain, "suggested_phrases", "events", "source_urls", "source_titles"]
+    rows = (
+        [
+            *(getattr(alert, field) for field in plain),
+            "; ".join(alert.suggested_phrases),
+            " ".join(alert.events),
+            " ".join(filter(None, (link(article.url) for article in alert.articles))),
+            "\n".join(article.title for article in alert.articles if article.title),
+        ]
+        for alert in found
+    )
+    for row in itertools.chain([header], rows):
+        line = io.StringIO()
+        csv.writer(line).writerow(map(_inert, row))
+        yield line.getvalue()

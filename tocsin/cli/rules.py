@@ -1,0 +1,112 @@
+import math
+from contextlib import closing
+from typing import Any
+
+import click
+
+from tocsin.cli.common import err, pass_settings, printable
+from tocsin.errors import TocsinError
+from tocsin.schemas.event import EventFilter
+from tocsin.schemas.registry import Registry
+from tocsin.schemas.rules import EventRule, Receivers, Rule, Rules, SurgeRule
+from tocsin.settings import Settings
+from tocsin.stages.alerts.edits import with_rule, without_rule
+
+
+@click.group()
+def rules() -> None:
+    """Say which events and surges raise an alert."""
+
+
+@rules.command()
+@click.argument("name")
+@click.option("--type", "types", multiple=True, metavar="NAME", help="Of this type. Repeatable.")
+@click.option(
+    "--country", "countries", multiple=True, metavar="NAME", help="A code or a name. Repeatable."
+)
+@click.option(
+    "--to", "receivers", multiple=True, metavar="NAME", help="A receiver (default: all of them)."
+)
+@click.option("--min-killed", type=click.IntRange(0), metavar="N", help="Deaths.")
+@click.option("--min-injured", type=click.IntRange(0), metavar="N", help="Injuries.")
+@click.option("--min-sources", type=click.IntRange(1), metavar="N", help="Independent sources.")
+@click.option("--surge", is_flag=True, help="Watch the number of events instead of each one.")
+@click.option("--days", type=click.IntRange(1, 14), metavar="N", help="A surge's span (3).")
+@click.option("--min-events", type=click.IntRange(2), metavar="N", help="A surge's size (5).")
+@click.option("--factor", type=click.FloatRange(1), metavar="X", help="Times the usual (3).")
+@pass_settings
+def add(settings: Settings, surge: bool, **flags: Any) -> None:
+    """Add a rule. It judges each event as its next report arrives, with no restart.
+
+    \b
+    tocsin rules add sudan --country Sudan --min-killed 5
+    tocsin rules add unrest --surge --type peaceful_protest --to desk
+    """
+    from tocsin.exports.filters import checked
+    from tocsin.stores.connect import open_store
+
+    rule = _rule(surge, {flag: value for flag, value in flags.items() if value is not None})
+    with closing(open_store(settings)) as store:
+        given = EventFilter(types=rule.types, countries=rule.countries)
+        scope = checked(given, store.document(Registry))
+        if (rule.types and not scope.types) or (rule.countries and not scope.countries):
+            raise TocsinError("--type or --country is empty: leave it out to allow them all")
+        rule = rule.model_copy(update={"types": scope.types, "countries": scope.countries})
+        known = store.document(Receivers)
+        store.edit(Rules, lambda old: with_rule(old, rule, known))
+    err.print(printable(f"Added {rule.name}: {_describe(rule)}."))
+    if not known.receivers:
+        err.print("`tocsin alerts` will list its alerts. To be sent them: `tocsin receivers add`.")
+
+
+@rules.command("list")
+@click.option("--format", "form", type=click.Choice(["table", "jsonl"]), default="table")
+@pass_settings
+def list_rules(settings: Settings, form: str) -> None:
+    """List the rules."""
+    from tocsin.stores.connect import open_store
+
+    with closing(open_store(settings)) as store:
+        found = store.document(Rules).rules
+    width = max((len(rule.name) for rule in found), default=0)
+    for rule in found:
+        row = printable(f"{rule.name:{width}}  {_describe(rule)}")
+        click.echo(rule.model_dump_json() if form == "jsonl" else row)
+    if not found:
+        err.print("No rules. Add one with `tocsin rules add`.")
+
+
+@rules.command()
+@click.argument("name")
+@pass_settings
+def remove(settings: Settings, name: str) -> None:
+    """Remove a rule. The alerts that it raised are kept."""
+    from tocsin.stores.connect import open_store
+
+    with closing(open_store(settings)) as store:
+        store.edit(Rules, lambda old: without_rule(old, name))
+    err.print(f"Removed {name}.")
+
+
+def _rule(surge: bool, given: dict[str, Any]) -> Rule:
+    form = SurgeRule if surge else EventRule
+    for flag in sorted(given.keys() - form.model_fields.keys()):
+        problem = "cannot be used with" if surge else "needs"
+        raise TocsinError(f"--{flag.replace('_', '-')} {problem} --surge")
+    if not math.isfinite(given.get("factor", 1)):
+        raise TocsinError("--factor is a number, 1 or more")
+    return form(**given)
+
+
+def _describe(rule: Rule) -> str:
+    kinds = " or ".join(rule.types) or "any type"
+    where = " or ".join(rule.countries) or "any country"
+    if rule.kind == "surge":
+        size = f"{rule.min_events}+ events in {rule.days} day{'s' * (rule.days > 1)}"
+        limits = [size, f"{rule.factor:g} times the usual"]
+    else:
+        least = {"killed": rule.min_killed, "injured": rule.min_injured}
+        limits = [f"{count}+ {fate}" for fate, count in least.items() if count]
+        limits += [f"{rule.min_sources}+ independent sources"] * (rule.min_sources > 1)
+    scope = f"{'a surge' if rule.kind == 'surge' else 'an event'} of {kinds} in {where}"
+    return f"{', '.join([scope, *limits])}; to {', '.join(rule.receivers) or 'every receiver'}"

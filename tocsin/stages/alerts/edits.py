@@ -1,0 +1,52 @@
+"""Checked changes to the rules and the receivers."""
+
+import re
+from collections.abc import Collection
+
+from tocsin.errors import TocsinError
+from tocsin.schemas.rules import Receiver, Receivers, Rule, Rules
+
+
+def with_rule(rules: Rules, rule: Rule, receivers: Receivers) -> Rules:
+    _check_new_name("rule", rule.name, [each.name for each in rules.rules])
+    for name in rule.receivers:
+        find_receiver(receivers, name)
+    return Rules(rules=(*rules.rules, rule))
+
+
+def without_rule(rules: Rules, name: str) -> Rules:
+    kept = tuple(rule for rule in rules.rules if rule.name != name)
+    if kept == rules.rules:
+        raise TocsinError(f"there is no rule {name!r}: see `tocsin rules list`")
+    return Rules(rules=kept)
+
+
+def with_receiver(receivers: Receivers, receiver: Receiver) -> Receivers:
+    _check_new_name("receiver", receiver.name, receivers.by_name)
+    return Receivers(receivers=(*receivers.receivers, receiver))
+
+
+def without_receiver(receivers: Receivers, name: str, rules: Rules) -> Receivers:
+    removed = find_receiver(receivers, name)
+    if users := [rule.name for rule in rules.rules if name in rule.receivers]:
+        raise TocsinError(f"first remove the rules that send to {name}: {', '.join(users)}")
+    return Receivers(receivers=tuple(each for each in receivers.receivers if each != removed))
+
+
+def find_receiver(receivers: Receivers, name: str) -> Receiver:
+    _check_name("receiver", name)
+    if name not in receivers.by_name:
+        raise TocsinError(f"there is no receiver {name!r}: see `tocsin receivers list`")
+    return receivers.by_name[name]
+
+
+def _check_new_name(what: str, name: str, taken: Collection[str]) -> None:
+    _check_name(what, name)
+    if name in taken:
+        raise TocsinError(f"there is already a {what} {name!r}: remove it, or choose another name")
+
+
+def _check_name(what: str, name: str) -> None:
+    # The name is not quoted, in case it is a secret URL given in the wrong place.
+    if not re.fullmatch(r"\w[\w.-]{0,63}", name):
+        raise TocsinError(f"a {what}'s name is up to 64 letters, digits, dots, - and _")

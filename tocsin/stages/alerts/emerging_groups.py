@@ -1,0 +1,95 @@
+"""Groups separate incidents that fit no type by what happened in them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tocsin.schemas.ledger import Dossier
+from tocsin.schemas.vector import Floats
+from tocsin.stages.alerts.emerging_index import KindIndex, similarity
+from tocsin.stages.geography import APART, nearness
+from tocsin.stages.link.batch import Batch
+from tocsin.stages.link.profile import Profile
+from tocsin.stages.wording import term_similarity
+
+_SURE = 0.6
+_ALIKE = 0.45
+_NEIGHBOUR = 0.35
+_MOST_NEIGHBOURS = 40
+_MOST_MEMBERS = 12
+_MARGIN = 0.05
+_SAME_STORY = 0.35
+_SAME_LOCAL_STORY = 0.12
+_DAYS_APART = 2
+
+
+@dataclass(frozen=True)
+class Group:
+    members: list[Dossier]
+    vectors: Floats
+
+    @property
+    def radius(self) -> float:
+        """How like the members, on average, another event must be to count as of their kind."""
+        return float(self._likeness().min()) - _MARGIN
+
+    def by_typicality(self) -> list[Dossier]:
+        return [self.members[row] for row in np.argsort(-self._likeness(), kind="stable")]
+
+    def _likeness(self) -> Floats:
+        """Each member's mean similarity to the others."""
+        pairs = similarity(self.vectors, self.vectors)
+        likeness: Floats = (pairs.sum(1) - pairs.diagonal()) / (len(pairs) - 1)
+        return likeness
+
+
+def is_misfit(profile: Profile) -> bool:
+    """Whether an event fits no type, or none much better than the rest."""
+    verdict = profile.verdict
+    return verdict.fit * max(verdict.scores.values(), default=0) < _SURE
+
+
+def grow(
+    batch: Batch, index: KindIndex, seed: Dossier, among: NDArray[np.bool_]
+) -> Iterator[Group]:
+    """Ever larger groups around `seed`, each with one more incident, by average linkage."""
+    members = [seed]
+    vectors = index.vectors[[index.row(seed.event.id)]]
+    waiting = _neighbours(batch, index, seed, among)
+    while waiting and len(members) < _MOST_MEMBERS:
+        offered = index.vectors[[index.row(each.event.id) for each in waiting]]
+        likeness = similarity(offered, vectors).mean(1)
+        best = int(likeness.argmax())
+        if likeness[best] < _ALIKE:
+            return
+        nearest = waiting.pop(best)
+        if all(_are_separate(batch.profile(nearest), batch.profile(each)) for each in members):
+            members = [*members, nearest]
+            vectors = np.vstack([vectors, offered[best]])
+            yield Group(members, vectors)
+
+
+def _neighbours(
+    batch: Batch, index: KindIndex, seed: Dossier, among: NDArray[np.bool_]
+) -> list[Dossier]:
+    """The misfits among the events that are most like `seed`."""
+    rows = np.flatnonzero(among)
+    likeness = similarity(index.vectors[rows], index.vectors[index.row(seed.event.id)])
+    near = likeness >= _NEIGHBOUR
+    # Ties go by id, never by row, because rows are in another order after a restart.
+    ids = (index.signatures[row].id for row in rows[near])
+    ranked = sorted(zip(-likeness[near], ids, strict=True))
+    others = [event_id for _, event_id in ranked[:_MOST_NEIGHBOURS] if event_id != seed.event.id]
+    return [each for each in batch.load(others) if is_misfit(batch.profile(each))]
+
+
+def _are_separate(first: Profile, second: Profile) -> bool:
+    """Stricter than the linker, which may leave a story's follow-ups as events of their own."""
+    one, other = first.verdict, second.verdict
+    shared_words = term_similarity(first.terms, second.terms)
+    if nearness(one.scene, other.scene) in APART:
+        return shared_words < _SAME_STORY
+    days = abs((one.day - other.day).days) if one.day and other.day else 0
+    return days >= _DAYS_APART and shared_words < _SAME_LOCAL_STORY
