@@ -1,9 +1,9 @@
 """Each setting is an environment variable, TOCSIN_NAME, and a flag, --name."""
 
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Literal, Self
 
-from pydantic import Field, SecretStr, ValidationError
+from pydantic import Field, FilePath, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from tocsin.errors import TocsinError
@@ -30,6 +30,42 @@ class Settings(BaseSettings):
     kafka: str | None = Field(None, description="Kafka's brokers, as host:port.")
     redis: SecretStr | None = Field(None, description="The URL of Redis.")
     elasticsearch: SecretStr | None = Field(None, description="The URL of Elasticsearch.")
+    prefix: str = Field(
+        "tocsin",
+        pattern=r"^[a-z0-9][a-z0-9-]{0,59}$",
+        description="Begins the names of a deployment's topics, keys and indices.",
+    )
+    kafka_tls: bool = Field(False, description="true, to reach Kafka over TLS.")
+    kafka_ca: FilePath | None = Field(None, description="Kafka's authority (PEM). Implies TLS.")
+    kafka_cert: FilePath | None = Field(
+        None, description="A client certificate with its key (PEM). Implies TLS."
+    )
+    kafka_user: str | None = Field(None, description="The name with which to sign in to Kafka.")
+    kafka_password: SecretStr | None = Field(None, description="That user's password.")
+    kafka_sasl: Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"] = Field(
+        "PLAIN", description="PLAIN (the default), SCRAM-SHA-256 or SCRAM-SHA-512."
+    )
+    kafka_session: float = Field(
+        10, ge=1, le=60, description="Seconds until a silent worker is replaced (default: 10)."
+    )
+    elasticsearch_api_key: SecretStr | None = Field(None, description="An encoded API key.")
+    elasticsearch_ca: FilePath | None = Field(None, description="Elasticsearch's authority (PEM).")
+    metrics: str | None = Field(
+        None,
+        pattern=r"^[\w.-]+:\d{1,5}$",
+        description="Where a worker serves /metrics and /health (default: 127.0.0.1:9464).",
+    )
+    dead_letter_limit: int = Field(
+        100, ge=1, description="Dead letters, in twice as many messages, that halt a worker."
+    )
+
+    def names_deployment(self) -> bool:
+        """Whether the servers are set. Setting only some would silently address the file."""
+        servers = ("kafka", "redis", "elasticsearch")
+        unset = [f"TOCSIN_{name.upper()}" for name in servers if not getattr(self, name)]
+        if 0 < len(unset) < len(servers):
+            raise TocsinError(f"a deployment needs all three servers: set {' and '.join(unset)}")
+        return not unset
 
     @classmethod
     def load(cls, **given: Any) -> Self:

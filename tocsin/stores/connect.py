@@ -4,4 +4,9 @@ from tocsin.stores.sqlite import SqliteStore
 
 
 def open_store(settings: Settings) -> Store:
-    return SqliteStore(settings.db)
+    """The deployment if its servers are set, or else the file."""
+    if not settings.names_deployment():
+        return SqliteStore(settings.db)
+    from tocsin.stores.deployment import DeploymentStore
+
+    return DeploymentStore(settings)

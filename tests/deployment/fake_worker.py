@@ -1,0 +1,76 @@
+"""The `tocsin` command with the quick models, and with faults that the environment asks for.
+
+FAULT      a key of STEPS: the first time there, the process signals itself
+SIGNAL     the signal's name (default: SIGKILL)
+ENCODED    a file to which each text that is encoded is added
+ENCODER    the encoder's fingerprint
+CHOKE_ON   a word on which the encoder raises
+"""
+
+import importlib
+import os
+import signal
+from pathlib import Path
+
+from tocsin.cli import deployment
+from tocsin.cli.main import main
+
+# Where a role can be between two steps of its commit: before or after a method that has work.
+STEPS = {
+    "analyse:before-sending": ("before", "streams.kafka.broker.Broker.send"),
+    "analyse:half-sent": ("midway", "streams.kafka.broker.Broker.send"),
+    "analyse:sent": ("after", "streams.kafka.broker.Broker.send"),
+    "analyse:before-acknowledging": ("after", "streams.kafka.analyse.AnalyseRole.handle"),
+    "link:before-committing": ("before", "stores.redis_state.RedisState.commit"),
+    "link:committed": ("after", "stores.redis_state.RedisState.commit"),
+    "link:before-publishing": ("before", "streams.kafka.broker.Broker.send"),
+    "link:half-published": ("midway", "streams.kafka.broker.Broker.send"),
+    "link:published": ("after", "streams.kafka.broker.Broker.send"),
+    "link:before-acknowledging": ("after", "streams.kafka.link.LinkRole.handle"),
+    "publish:before-indexing": ("before", "stores.index_writer.IndexWriter.put_events"),
+    "publish:indexed": ("after", "stores.index_writer.IndexWriter.put_events"),
+    "publish:before-acknowledging": ("after", "streams.kafka.publish.PublishRole.handle"),
+    "publish:delivered": ("before", "stores.redis_state.RedisState.save_delivery"),
+}
+
+
+def plant(moment, path, number):
+    module, class_name, name = f"tocsin.{path}".rsplit(".", 2)
+    owner = getattr(importlib.import_module(module), class_name)
+    method = getattr(owner, name)
+
+    def faulty(self, work, *rest):
+        if not work:
+            return method(self, work, *rest)
+        setattr(owner, name, method)
+        if moment == "midway":
+            method(self, work[: len(work) // 2], *rest)
+        outcome = method(self, work, *rest) if moment == "after" else None
+        print("At the fault.", flush=True)
+        # Sent to this thread, so that it takes not one more step.
+        signal.raise_signal(number)
+        return outcome if moment == "after" else method(self, work, *rest)
+
+    setattr(owner, name, faulty)
+
+
+def load_models(settings):
+    from tests.fakes import FakeModels
+
+    class Models(FakeModels):
+        def encode(self, texts):
+            if (word := os.environ.get("CHOKE_ON")) and any(word in text for text in texts):
+                raise RuntimeError("the encoder choked")
+            if path := os.environ.get("ENCODED"):
+                with Path(path).open("a") as file:
+                    file.writelines(f"{text}\n" for text in texts)
+            return super().encode(texts)
+
+    return Models(encoder=os.environ.get("ENCODER", "fake"))
+
+
+if __name__ == "__main__":
+    deployment.load_models = load_models
+    if fault := os.environ.get("FAULT"):
+        plant(*STEPS[fault], signal.Signals[os.environ.get("SIGNAL", "SIGKILL")])
+    main()

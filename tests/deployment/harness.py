@@ -1,0 +1,173 @@
+"""A deployment of its own on the local servers, with real worker processes."""
+
+import os
+import re
+import signal
+import subprocess
+import sys
+import time
+import uuid
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from tests.deployment.servers import ROOT, addresses
+from tocsin.cli.main import main
+from tocsin.schemas.event import EventFilter
+from tocsin.settings import Settings
+from tocsin.stores.deployment import DeploymentStore
+from tocsin.stores.outage import OutageError
+from tocsin.streams.kafka import dead_letters
+from tocsin.streams.kafka.broker import Broker
+from tocsin.streams.kafka.sending import send_items
+from tocsin.streams.kafka.setup import set_up
+from tocsin.streams.kafka.topics import LAYOUTS, READS
+
+_PATIENCE_SECONDS = 180
+_PARTITIONS = 3
+
+
+def wait_for(condition, describe=lambda: ""):
+    """Poll until the condition gives something. The limit is only there to end a hung test."""
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    while time.monotonic() < deadline:
+        try:
+            if outcome := condition():
+                return outcome
+        except OutageError:
+            pass
+        time.sleep(0.25)
+    raise AssertionError(f"it never happened\n{describe()}")
+
+
+def new_settings(**overrides):
+    if not addresses():
+        pytest.skip("needs Kafka, Redis and OpenSearch: start them with `make services`")
+    return addresses() | {"prefix": f"test-{uuid.uuid4().hex[:8]}"} | overrides
+
+
+def empty_redis(store, pattern="*"):
+    with store.redis.client() as client:
+        if keys := list(client.scan_iter(store.redis.key(pattern), count=1000)):
+            client.delete(*keys)
+    return len(keys)
+
+
+def delete_indices(store):
+    with store.index.client() as client:
+        for index in client.indices.get_alias(index=store.index.alias("*")):
+            client.indices.delete(index=index)
+
+
+@contextmanager
+def scratch_store(settings):
+    with closing(DeploymentStore(settings)) as store:
+        store.writer.set_up()
+        try:
+            yield store
+        finally:
+            empty_redis(store)
+            delete_indices(store)
+            with store.index.client() as client:
+                for name in ("events", "alerts"):
+                    client.indices.delete_index_template(name=store.index.alias(name))
+
+
+class Worker(subprocess.Popen):
+    def __init__(self, module, roles, environment, log_path):
+        self._log_path = log_path
+        with log_path.open("wb") as log:
+            command = [sys.executable, "-m", module, "worker", *roles]
+            super().__init__(command, env=environment, cwd=ROOT, stdout=log, stderr=log)
+
+    @property
+    def log(self):
+        return self._log_path.read_text()
+
+    def says(self, pattern):
+        return wait_for(lambda: re.search(pattern, self.log), lambda: self.log)
+
+    @property
+    def url(self):
+        return self.says(r"(http://\S+)/metrics")[1]
+
+    def exit_code(self):
+        wait_for(lambda: self.poll() is not None, lambda: self.log)
+        return self.returncode
+
+    def stop(self):
+        self.send_signal(signal.SIGTERM)
+        assert self.exit_code() == 0, self.log
+
+
+class Deployment:
+    def __init__(self, given, store, broker, folder):
+        self.given = given
+        self.store = store
+        self.broker = broker
+        self.folder = folder
+        self.workers = []
+
+    @property
+    def environment(self):
+        return {f"TOCSIN_{name.upper()}": str(value) for name, value in self.given.items()}
+
+    def start(self, *roles, module="tests.deployment.fake_worker", **variables):
+        environment = os.environ | self.environment | {k: str(v) for k, v in variables.items()}
+        log_path = self.folder / f"worker-{len(self.workers)}.log"
+        self.workers.append(Worker(module, roles, environment, log_path))
+        return self.workers[-1]
+
+    def tocsin(self, *arguments, code=0, **variables):
+        arguments = [str(each) for each in arguments]
+        result = CliRunner().invoke(main, arguments, env=self.environment | variables)
+        assert result.exit_code == code, (result.output, result.exception)
+        return result
+
+    def send(self, articles, stretch=100_000, keep_all=False):
+        send_items(self.broker, articles, keep_all=keep_all, stretch=stretch, patient=True)
+
+    def wait_for(self, condition):
+        return wait_for(condition, lambda: "\n".join(worker.log for worker in self.workers))
+
+    def drain(self, *roles):
+        """Each role in turn has acknowledged all that it was sent."""
+        for role in roles or READS:
+            self.wait_for(lambda role=role: self.broker.lag(role) == 0)
+
+    def events(self):
+        return list(self.store.events(EventFilter(unclassified=True)))
+
+    def messages(self, topic):
+        return [
+            message
+            for partition, offsets in self.broker.bounds(topic).items()
+            for batch in self.broker.read(topic, partition, offsets)
+            for message in batch
+        ]
+
+    def dead_letters(self):
+        return dead_letters.waiting(self.broker)
+
+
+@contextmanager
+def scratch_deployment(folder: Path, **overrides):
+    given = new_settings(**{"kafka_session": 3, "metrics": "127.0.0.1:0"} | overrides)
+    settings = Settings.load(**given)
+    with scratch_store(settings) as store, closing(Broker(settings)) as broker:
+        set_up(broker, store, _PARTITIONS)
+        deployment = Deployment(given, store, broker, folder)
+        try:
+            yield deployment
+        finally:
+            for worker in deployment.workers:
+                worker.kill()
+                worker.wait()
+            broker.call(delete_topics(broker, LAYOUTS))
+
+
+async def delete_topics(broker, topics):
+    async with broker.admin() as admin:
+        await admin.delete_topics([broker.name(topic) for topic in topics])

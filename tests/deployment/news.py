@@ -1,0 +1,73 @@
+"""Made-up news, and what the embedded runner makes of it."""
+
+import datetime as dt
+import random
+import tempfile
+from collections import Counter
+from contextlib import closing
+from pathlib import Path
+
+from tests.fakes import FakeModels, article
+from tocsin.schemas.event import EventFilter
+from tocsin.stages.analyse.analyser import Analyser
+from tocsin.stores.sqlite import SqliteStore
+from tocsin.streams.embedded import EmbeddedRunner
+
+_FIRST_DAY = dt.datetime(2024, 1, 1, 18, tzinfo=dt.UTC)
+_TOWNS = "Nairobi Lagos Karachi Dhaka Lima Quito Kabul Baghdad Manila Jakarta Cairo Mogadishu"
+_HAPPENINGS = [
+    "A bomb exploded at a market in {town} on {day}, killing {toll} people.",
+    "Gunmen opened fire on a bus in {town} on {day}, killing {toll} people.",
+    "Teachers held a protest in {town} on {day} because their wages were cut.",
+    "Police fired tear gas at students in {town} on {day}, and {toll} people were injured.",
+    "A flood swept through {town} on {day}, killing {toll} people.",
+]
+_ASIDES = ["Officials said", "Witnesses said", "Residents told reporters", "Doctors confirmed"]
+
+
+def news(count):
+    """About three articles on each incident, mixed with those on its neighbours in time."""
+    chance, towns = random.Random(0), _TOWNS.split()
+    articles = []
+    for number in range(count):
+        incident = max(0, number // 3 - chance.randrange(3))
+        published = _FIRST_DAY + dt.timedelta(days=incident, seconds=number)
+        lead = _HAPPENINGS[incident % len(_HAPPENINGS)].format(
+            town=towns[incident % len(towns)], day=f"{published:%A}", toll=2 + incident % 17
+        )
+        text = f"{lead} {chance.choice(_ASIDES)} that streets were closed for {number + 2} hours."
+        articles.append(article(text, id=number, source=f"outlet {number % 7}", published=published))
+    return articles
+
+
+def embedded_events(articles):
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        closing(SqliteStore(Path(folder) / "tocsin.db")) as store,
+    ):
+        runner = EmbeddedRunner(store, Analyser(FakeModels(), store))
+        runner.run(articles, keep_all=False, progress=lambda _: None)
+        return list(store.events(EventFilter(unclassified=True)))
+
+
+def lost_and_doubled(events, articles):
+    cited = Counter(citation.id for event in events for citation in event.articles)
+    lost = [each.id for each in articles if not cited[each.id]]
+    return lost, [article_id for article_id, times in cited.items() if times > 1]
+
+
+def unversioned(events):
+    """A version is an offset, and a repeated report takes one up."""
+    return [event.model_copy(update={"version": 0}) for event in events]
+
+
+def assert_whole(deployment, articles):
+    """Nothing lost, nothing doubled, and every event as an undisturbed run would have it."""
+    deployment.drain()
+    store, events = deployment.store, deployment.events()
+    assert lost_and_doubled(events, articles) == ([], [])
+    assert unversioned(events) == unversioned(embedded_events(articles))
+    dossiers = store.dossiers([event.id for event in events]).values()
+    assert sum(len(dossier.reports) for dossier in dossiers) == len(articles)
+    assert deployment.dead_letters() == []
+    deployment.wait_for(lambda: not store.outbox() and not store.unindexed(1))

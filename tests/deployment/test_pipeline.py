@@ -1,0 +1,143 @@
+import json
+import urllib.request
+
+import pytest
+from aiokafka import AIOKafkaProducer
+from prometheus_client.parser import text_string_to_metric_families
+
+from tests.deployment.harness import delete_indices, empty_redis, scratch_deployment
+from tests.deployment.news import (
+    assert_whole,
+    embedded_events,
+    lost_and_doubled,
+    news,
+)
+from tocsin.streams.kafka.topics import ARTICLES, REPORTS
+
+pytestmark = pytest.mark.servers
+
+
+def scrape(worker):
+    with urllib.request.urlopen(f"{worker.url}/metrics") as reply:
+        families = text_string_to_metric_families(reply.read().decode())
+    return {(s.name, *s.labels.values()): s.value for family in families for s in family.samples}
+
+
+def test_both_runners_give_the_same_events(deployment, tmp_path):
+    articles = news(120)
+    path = tmp_path / "news.jsonl"
+    path.write_text("".join(f"{each.model_dump_json()}\n" for each in articles))
+    worker = deployment.start()
+    deployment.tocsin("setup", "--partitions", 3)
+    assert "120 articles sent" in deployment.tocsin("send", path).stderr
+    deployment.drain()
+
+    expected = embedded_events(articles)
+    assert 30 < len(expected) < 60
+    assert deployment.events() == expected
+    listed = deployment.tocsin("events", "--all", "--format", "jsonl").stdout.splitlines()
+    assert [json.loads(line)["id"] for line in listed] == [event.id for event in expected]
+
+    status = json.loads(deployment.tocsin("status", "--format", "json").stdout)
+    assert all(role == {"workers": 1, "lag": 0} for role in status["roles"].values())
+    figures = scrape(worker)
+    assert figures["tocsin_messages_total", "analyse"] == 120
+    assert figures["tocsin_latency_seconds_count", "link"] == 120
+    assert figures["tocsin_cache_lookups_total", "miss"] > 0
+    assert ("tocsin_lag_messages", "publish") in figures
+    with urllib.request.urlopen(f"{worker.url}/health") as reply:
+        assert json.load(reply)["state"] == "ok"
+    worker.stop()
+    assert "Traceback" not in worker.log
+
+
+def test_any_client_can_send_and_several_workers_share_the_work(deployment):
+    workers = [deployment.start(), deployment.start()]
+    deployment.wait_for(lambda: deployment.tocsin("status").stdout.count("2 running") == 3)
+    articles = news(90)
+
+    async def produce(codec, some):
+        servers = deployment.given["kafka"]
+        async with AIOKafkaProducer(bootstrap_servers=servers, compression_type=codec) as producer:
+            for each in some:
+                plain = {"id": each.id, "text": each.text, "published": f"{each.published:%F}"}
+                value = json.dumps(plain).encode()
+                await producer.send(deployment.broker.name(ARTICLES), value, timestamp_ms=1)
+
+    for number, codec in enumerate([None, "gzip", "lz4", "snappy"]):
+        deployment.broker.call(produce(codec, articles[number::4]))
+    deployment.drain()
+    assert lost_and_doubled(deployment.events(), articles) == ([], [])
+    assert all(scrape(worker)["tocsin_messages_total", "analyse"] for worker in workers)
+
+
+def test_a_second_analyser_encodes_nothing_again_and_the_cache_can_be_lost(deployment, tmp_path):
+    articles = news(30)
+    reprints = [each.model_copy(update={"id": each.id + 100}) for each in articles]
+    late_reprints = [each.model_copy(update={"id": each.id + 200}) for each in articles]
+    first_log, second_log = tmp_path / "first", tmp_path / "second"
+    first = deployment.start(ENCODED=first_log)
+    deployment.send(articles)
+    deployment.drain("analyse")
+    first.stop()
+
+    deployment.start(ENCODED=second_log)
+    deployment.send(reprints)
+    assert_whole(deployment, articles + reprints)
+    assert first_log.read_text()
+    assert not second_log.exists()
+
+    assert empty_redis(deployment.store, "cache:*")
+    deployment.send(articles + late_reprints)
+    assert_whole(deployment, articles + reprints + late_reprints)
+    assert set(second_log.read_text().splitlines()) == set(first_log.read_text().splitlines())
+
+
+def test_reindex_rebuilds_a_lost_index_and_replaces_a_live_one(deployment):
+    articles = news(90)
+    deployment.tocsin("rules", "add", "deadly", "--min-killed", 5)
+    worker = deployment.start()
+    deployment.send(articles[:30])
+    deployment.drain()
+    alerts = list(deployment.store.alerts())
+    assert alerts
+
+    delete_indices(deployment.store)
+    assert "tocsin reindex" in deployment.tocsin("events", code=1).stderr
+    deployment.send(articles[30:60])
+    worker.says("publish is waiting")
+    deployment.tocsin("reindex")
+    deployment.send(articles[60:])
+    deployment.tocsin("reindex")
+    assert_whole(deployment, articles)
+    assert all(alert in list(deployment.store.alerts()) for alert in alerts)
+    with deployment.store.index.client() as client:
+        assert len(client.indices.get_alias(index=deployment.store.index.alias("*"))) == 2
+
+    # With Redis empty too, the events can have come only from Kafka.
+    worker.stop()
+    events = deployment.events()
+    empty_redis(deployment.store)
+    delete_indices(deployment.store)
+    deployment.tocsin("reindex")
+    assert deployment.events() == events
+
+
+def test_two_deployments_share_the_servers(deployment, tmp_path_factory):
+    articles = news(30)
+    with scratch_deployment(tmp_path_factory.mktemp("other")) as other:
+        for each, some in [(deployment, articles[:20]), (other, articles[10:])]:
+            each.start()
+            each.send(some)
+        assert_whole(deployment, articles[:20])
+        assert_whole(other, articles[10:])
+
+
+def test_sigterm_finishes_the_batch(deployment):
+    articles = news(200)
+    deployment.send(articles)
+    worker = deployment.start("analyse", FAULT="analyse:before-sending", SIGNAL="SIGTERM")
+    assert worker.exit_code() == 0
+    acknowledged = len(articles) - deployment.broker.lag("analyse")
+    assert 0 < acknowledged < len(articles)
+    assert len(deployment.messages(REPORTS)) == acknowledged

@@ -1,0 +1,82 @@
+"""The connection to Elasticsearch or OpenSearch, through the official Elasticsearch client."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+from elastic_transport import HttpHeaders, TransportError, Urllib3HttpNode
+from elasticsearch import ApiError, Elasticsearch
+
+from tocsin.errors import TocsinError
+from tocsin.settings import Settings
+from tocsin.stores.outage import OutageError
+
+_VENDOR_TYPE = re.compile(r"vnd\.elasticsearch\+([\w-]+); *compatible-with=\d+")
+
+
+class _PlainNode(Urllib3HttpNode):
+    """OpenSearch rejects Elastic's media types, and lacks a header that the client insists on."""
+
+    def perform_request(self, method: str, target: str, *args: Any, **kwargs: Any) -> Any:
+        headers = kwargs.get("headers") or {}
+        kwargs["headers"] = HttpHeaders({k: _VENDOR_TYPE.sub(r"\1", v) for k, v in headers.items()})
+        reply = super().perform_request(method, target, *args, **kwargs)
+        reply.meta.headers["x-elastic-product"] = "Elasticsearch"
+        return reply
+
+
+class IndexServer:
+    def __init__(self, settings: Settings) -> None:
+        self._prefix = settings.prefix
+        options: dict[str, Any] = {"request_timeout": 60, "max_retries": 0}
+        try:
+            url = urlsplit(settings.elasticsearch.get_secret_value() if settings.elasticsearch else "")
+            self.address = url.netloc.rpartition("@")[2]
+            if not url.port:
+                self.address += ":443" if url.scheme == "https" else ":80"
+            if settings.elasticsearch_api_key:
+                options["api_key"] = settings.elasticsearch_api_key.get_secret_value().strip()
+            elif url.username:
+                options["basic_auth"] = unquote(url.username), unquote(url.password or "")
+            if settings.elasticsearch_ca and url.scheme == "https":
+                options["ca_certs"] = str(settings.elasticsearch_ca)
+            host = f"{url.scheme}://{self.address}{url.path}"
+            self._client: Any = Elasticsearch(host, node_class=_PlainNode, **options)
+        except ValueError:
+            # The client's own message may quote the password.
+            raise TocsinError(
+                "TOCSIN_ELASTICSEARCH must be a URL such as https://user:password@host:9200"
+            ) from None
+
+    def alias(self, name: str) -> str:
+        return f"{self._prefix}-{name}"
+
+    @contextmanager
+    def client(self) -> Iterator[Any]:
+        try:
+            yield self._client
+        except TransportError as error:
+            raise self.outage(_cause(error)) from None
+        except ApiError as error:
+            raise self.outage(f"{error.status_code} {error.message:.200}") from None
+
+    def outage(self, cause: str) -> OutageError:
+        if "index_not_found" in cause:
+            cause = "an index is missing: run `tocsin setup`, or `tocsin reindex` if it was lost"
+        return OutageError(f"cannot use Elasticsearch at {self.address}: {cause}")
+
+    def version(self) -> str:
+        with self.client() as client:
+            version = client.options(request_timeout=10).info()["version"]
+        product = "OpenSearch" if version.get("distribution") == "opensearch" else "Elasticsearch"
+        return f"{product} {version['number']}"
+
+    def close(self) -> None:
+        self._client.close()
+
+
+def _cause(error: TransportError) -> str:
+    """The socket's own complaint, without the layers of objects around it."""
+    return str(error.errors[0] if error.errors else error).rpartition(": ")[2]

@@ -1,0 +1,111 @@
+"""Creates the indices, and writes to them so that a repeat or a latecomer changes nothing."""
+
+import time
+from collections.abc import Iterable, Sequence
+
+from elasticsearch.helpers import streaming_bulk
+
+from tocsin.schemas.alert import Alert
+from tocsin.schemas.ledger import Dossier
+from tocsin.stores.index_schema import (
+    FORMAT,
+    MAPPINGS,
+    SETTINGS,
+    Json,
+    alert_document,
+    event_document,
+)
+from tocsin.stores.index_server import IndexServer
+
+_CHUNK_BYTES = 8 << 20
+_ALREADY_THERE = 409  # this version or a later one
+_MALFORMED = 400
+
+
+class IndexWriter:
+    """Writes return the reason for each document that the server will never take, by its id."""
+
+    def __init__(self, server: IndexServer) -> None:
+        self._server = server
+
+    def set_up(self) -> None:
+        for name in MAPPINGS:
+            alias = self._server.alias(name)
+            with self._server.client() as client:
+                self._put_template(name)
+                if not client.indices.exists_alias(name=alias):
+                    client.indices.create(index=self._family(name) + "0", aliases={alias: {}})
+
+    def check(self) -> None:
+        with self._server.client() as client:
+            if not all(client.indices.exists_alias(name=self._server.alias(n)) for n in MAPPINGS):
+                raise self._server.outage("index_not_found")
+
+    def create_spare(self, name: str) -> str:
+        """A new index, which nobody reads or writes until `swap`."""
+        spare = f"{self._family(name)}{time.time_ns() // 1_000_000}"
+        with self._server.client() as client:
+            self._put_template(name)
+            client.indices.create(index=spare)
+        return spare
+
+    def swap(self, name: str, spare: str) -> None:
+        """Move the alias and delete the old indices in one step."""
+        with self._server.client() as client:
+            old = set(client.indices.get_alias(index=self._family(name) + "*")) - {spare}
+            client.indices.update_aliases(
+                actions=[
+                    {"add": {"index": spare, "alias": self._server.alias(name)}},
+                    *({"remove_index": {"index": index}} for index in old),
+                ]
+            )
+
+    def put_events(self, dossiers: Sequence[Dossier], spare: str | None = None) -> dict[str, str]:
+        versioned = ((event_document(d), d.event.version) for d in dossiers)
+        return self._put("events", spare, versioned) if dossiers else {}
+
+    def put_alerts(self, alerts: Sequence[Alert], spare: str | None = None) -> dict[str, str]:
+        return self._put("alerts", spare, ((alert_document(a), 1) for a in alerts)) if alerts else {}
+
+    def _put(
+        self, name: str, spare: str | None, versioned: Iterable[tuple[Json, int]]
+    ) -> dict[str, str]:
+        index = spare or self._server.alias(name)
+        actions = (
+            {"_id": source["id"], "_source": source, "version": version, "version_type": "external"}
+            for source, version in versioned
+        )
+        refused = {}
+        with self._server.client() as client:
+            for _, failure in streaming_bulk(
+                client,
+                actions,
+                index=index,
+                # Or a write to a deleted index would create another, with guessed mappings.
+                require_alias=not spare,
+                max_chunk_bytes=_CHUNK_BYTES,
+                raise_on_error=False,
+                yield_ok=False,
+            ):
+                item = failure["index"]
+                reason = f"{item['error']['type']}: {item['error'].get('reason', ''):.300}"
+                if item["status"] == _MALFORMED and "closed" not in item["error"]["type"]:
+                    refused[item["_id"]] = reason
+                elif item["status"] != _ALREADY_THERE:
+                    raise self._server.outage(reason)
+            # Not `refresh=wait_for`, which skips a document that a killed publisher had written.
+            if client.indices.refresh(index=index)["_shards"]["failed"]:
+                raise self._server.outage("a shard could not be refreshed")
+        return refused
+
+    def _family(self, name: str) -> str:
+        return f"{self._server.alias(name)}-v{FORMAT}-"
+
+    def _put_template(self, name: str) -> None:
+        with self._server.client() as client:
+            client.indices.put_index_template(
+                name=self._server.alias(name),
+                index_patterns=[self._family(name) + "*"],
+                template={"settings": SETTINGS, "mappings": MAPPINGS[name]},
+                priority=200,
+            )

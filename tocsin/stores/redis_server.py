@@ -1,0 +1,60 @@
+"""The connection to Redis, and the names of one deployment's keys."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import redis
+from redis.backoff import NoBackoff
+from redis.retry import Retry
+
+from tocsin.errors import TocsinError
+from tocsin.settings import Settings
+from tocsin.stores.outage import OutageError
+
+_FORMAT = 1
+
+
+class RedisServer:
+    def __init__(self, settings: Settings) -> None:
+        url = settings.redis.get_secret_value() if settings.redis else ""
+        try:
+            self._client: Any = redis.Redis.from_url(
+                url, socket_connect_timeout=5, socket_timeout=30, retry=Retry(NoBackoff(), 0)
+            )
+        except ValueError:
+            # The client's own message may quote the password.
+            raise TocsinError(
+                "TOCSIN_REDIS must be a URL such as redis://:password@host:6379/0"
+            ) from None
+        where = self._client.connection_pool.connection_kwargs
+        self.address = where.get("path") or f"{where.get('host')}:{where.get('port', 6379)}"
+        self._prefix = f"{settings.prefix}:v{_FORMAT}:"
+
+    def key(self, name: str) -> str:
+        return self._prefix + name
+
+    @contextmanager
+    def client(self) -> Iterator[Any]:
+        try:
+            yield self._client
+        except redis.RedisError as error:
+            raise OutageError(f"cannot use Redis at {self.address}: {error}") from None
+
+    def version(self) -> str:
+        with self.client() as client:
+            return f"Redis {client.info('server')['redis_version']}"
+
+    def hazards(self) -> list[str]:
+        """What in the server's configuration could lose state."""
+        with self.client() as client:
+            info = client.info()
+        found = []
+        if not info.get("aof_enabled"):
+            found.append("Redis will forget types, rules and receivers: set `appendonly yes`")
+        if info.get("maxmemory") and info.get("maxmemory_policy", "").startswith("allkeys"):
+            found.append("Redis may evict live events: set `maxmemory-policy volatile-lru`")
+        return found
+
+    def close(self) -> None:
+        self._client.close()

@@ -1,0 +1,133 @@
+"""Sets aside the messages that cannot be used, and lists and replays them."""
+
+import logging
+from collections.abc import Callable, Mapping, Sequence
+from datetime import UTC, datetime
+from typing import TypeVar
+
+from pydantic import ValidationError
+
+from tocsin.errors import TocsinError
+from tocsin.schemas.base import digest, explain
+from tocsin.schemas.deployment import DeadLetter
+from tocsin.streams.kafka import metrics
+from tocsin.streams.kafka.broker import Broker
+from tocsin.streams.kafka.topics import DEAD_LETTERS, Message, Outgoing
+
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
+Faults = dict[Message, str]
+
+_MOST_RAW_BYTES = 10_000_000  # base64 makes it a third longer
+_MOST_REASON = 1000
+
+
+class Undertaker:
+    """Writes one role's dead letters, and halts it when so many fail that the fault may be ours."""
+
+    def __init__(self, broker: Broker, role: str, limit: int) -> None:
+        self._broker = broker
+        self._role = role
+        self._limit = limit
+        self._recent: dict[str, bool] = {}  # by position, so that a retried batch counts once
+        self._count = metrics.DEAD_LETTERS.labels(role)
+
+    def bury(self, batch: Sequence[Message], faults: Mapping[Message, str]) -> None:
+        for message in batch:
+            self._recent[message.position] = message in faults
+            if len(self._recent) > 2 * self._limit:
+                del self._recent[next(iter(self._recent))]
+            if message in faults and sum(self._recent.values()) >= self._limit:
+                raise TocsinError(
+                    f"{self._role} has halted, as {self._limit} of its last {len(self._recent)} "
+                    f"messages were dead letters. The latest: {faults[message]}. Mend the cause, "
+                    "or raise --dead-letter-limit to get past them"
+                )
+        letters = [
+            dead_letter(m.topic, m.position, reason, m.value, key=m.key, keep_all=m.keep_all)
+            for m, reason in faults.items()
+        ]
+        post(self._broker, letters)
+        self._count.inc(len(letters))
+
+
+def parse_each(batch: Sequence[Message], parse: Callable[[bytes], T]) -> tuple[dict[Message, T], Faults]:
+    parsed, faults = {}, {}
+    for message in batch:
+        try:
+            parsed[message] = parse(message.value)
+        except ValidationError as error:
+            faults[message] = explain(error)
+        except Exception as error:
+            faults[message] = str(error) if isinstance(error, ValueError) else describe(error)
+    return parsed, faults
+
+
+def isolate(work: Callable[[Sequence[T]], None], items: Sequence[T]) -> list[tuple[T, str]]:
+    """Do the work in order, halving a batch that fails until the items at fault stand alone.
+
+    A TocsinError, such as an outage or a missing model, is no item's fault, and is passed on.
+    """
+    try:
+        if items:
+            work(items)
+    except TocsinError:
+        raise
+    except Exception as error:
+        if len(items) == 1:
+            return [(items[0], describe(error))]
+        half = len(items) // 2
+        return isolate(work, items[:half]) + isolate(work, items[half:])
+    return []
+
+
+def describe(error: BaseException) -> str:
+    return f"{type(error).__name__}: {error}"
+
+
+def dead_letter(
+    topic: str,
+    position: str,
+    reason: str,
+    raw: bytes,
+    *,
+    key: bytes | None = None,
+    keep_all: bool = False,
+) -> DeadLetter:
+    return DeadLetter(
+        id=digest(position, raw[:_MOST_RAW_BYTES].hex()),
+        topic=topic,
+        position=position,
+        reason=reason[:_MOST_REASON].encode(errors="replace").decode(),
+        time=datetime.now(UTC),
+        key=key and key[:1000],
+        raw=raw[:_MOST_RAW_BYTES],
+        truncated=len(raw) > _MOST_RAW_BYTES,
+        keep_all=keep_all,
+    )
+
+
+def post(broker: Broker, letters: Sequence[DeadLetter]) -> None:
+    broker.send([Outgoing(DEAD_LETTERS, d.model_dump_json().encode(), d.id.encode()) for d in letters])
+    for letter in letters:
+        log.warning("Dead letter %s, from %s: %s", letter.id, letter.position, letter.reason)
+
+
+def waiting(broker: Broker) -> list[DeadLetter]:
+    """Those that have been neither replayed nor dropped, oldest first."""
+    latest: dict[bytes | None, bytes] = {}
+    for partition, offsets in broker.bounds(DEAD_LETTERS).items():
+        for batch in broker.read(DEAD_LETTERS, partition, offsets):
+            latest |= {message.key: message.value for message in batch}
+    return [DeadLetter.model_validate_json(value) for value in latest.values() if value]
+
+
+def replay(broker: Broker, letters: Sequence[DeadLetter]) -> None:
+    """Send each to its topic again. One that fails again comes back under a new id."""
+    broker.send([Outgoing(d.topic, d.raw, d.key, keep_all=d.keep_all) for d in letters])
+    drop(broker, letters)
+
+
+def drop(broker: Broker, letters: Sequence[DeadLetter]) -> None:
+    broker.send([Outgoing(DEAD_LETTERS, None, letter.id.encode()) for letter in letters])

@@ -1,0 +1,61 @@
+"""Sources to the topic of articles."""
+
+import logging
+import time
+from collections.abc import Iterable
+
+from tocsin.schemas.article import Article, Item, Rejection
+from tocsin.schemas.summary import Summary
+from tocsin.stores.outage import OutageError
+from tocsin.streams.batches import in_batches
+from tocsin.streams.kafka import dead_letters
+from tocsin.streams.kafka.broker import Broker
+from tocsin.streams.kafka.topics import ARTICLES, Outgoing
+
+log = logging.getLogger(__name__)
+
+_BATCH = 256
+_RETRY_SECONDS = 10
+
+
+def send_items(
+    broker: Broker, items: Iterable[Item], *, keep_all: bool, stretch: int, patient: bool = False
+) -> Summary:
+    """Kafka keeps order only within a partition, so each takes `stretch` articles in a row.
+
+    A `patient` sender waits out an outage.
+    """
+    held = broker.bounds(ARTICLES)
+    earlier = sum(offsets.stop for offsets in held.values())
+    summary = Summary()
+    for batch in in_batches(items, _BATCH):
+        articles = [item for item in batch if isinstance(item, Article)]
+        messages = [
+            Outgoing(
+                ARTICLES,
+                article.model_dump_json(exclude_defaults=True).encode(),
+                partition=number // stretch % len(held),
+                keep_all=keep_all,
+            )
+            for number, article in enumerate(articles, earlier + summary.articles)
+        ]
+        letters = [
+            dead_letters.dead_letter(ARTICLES, r.position, r.reason, r.raw, keep_all=keep_all)
+            for r in batch
+            if isinstance(r, Rejection)
+        ]
+        while True:
+            try:
+                broker.send(messages)
+                dead_letters.post(broker, letters)
+                for milestone in filter(callable, batch):
+                    milestone()
+                break
+            except OutageError as error:
+                if not patient:
+                    raise
+                log.warning("Waiting: %s", error)
+                time.sleep(_RETRY_SECONDS)
+        summary.articles += len(messages)
+        summary.rejected += len(letters)
+    return summary

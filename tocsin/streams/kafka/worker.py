@@ -1,0 +1,91 @@
+"""A worker process: some roles, their metrics, and a clean stop."""
+
+import asyncio
+import logging
+import signal
+import threading
+import time
+from collections.abc import Callable, Collection
+
+from tocsin.settings import Settings
+from tocsin.stages.protocols import Models
+from tocsin.stores.deployment import DeploymentStore
+from tocsin.stores.outage import OutageError
+from tocsin.streams.kafka import metrics
+from tocsin.streams.kafka.agent import Agent, Role
+from tocsin.streams.kafka.broker import Broker, open_broker
+from tocsin.streams.kafka.dead_letters import Undertaker
+from tocsin.streams.kafka.setup import check_topics
+
+log = logging.getLogger(__name__)
+
+_LAG_SECONDS = 10
+
+
+def run_worker(settings: Settings, names: Collection[str], load_models: Callable[[], Models]) -> None:
+    """Run the roles until SIGTERM or SIGINT, which let each finish its batch."""
+    broker = open_broker(settings)
+    _check_servers(settings, broker)
+    health = metrics.Health()
+    address = metrics.serve_metrics(settings.metrics, health)
+    roles = {name: _open_role(name, settings, broker, load_models) for name in names}
+    # They take an idle topic for a stuck one, and write a page for each fault that we mend.
+    for noisy in ("faust", "mode"):
+        logging.getLogger(noisy).setLevel(logging.CRITICAL)
+    threading.Thread(target=_watch_lag, args=(broker, names, health), daemon=True).start()
+
+    async def run_agents() -> None:
+        stopping = asyncio.Event()
+        for number in (signal.SIGTERM, signal.SIGINT):
+            asyncio.get_running_loop().add_signal_handler(number, stopping.set)
+        agents = [Agent(n, role, settings, broker, health, stopping) for n, role in roles.items()]
+        health.starting = False
+        log.info("Running %s. Metrics are at %s/metrics.", ", ".join(names), address)
+        for outcome in await asyncio.gather(*(a.run() for a in agents), return_exceptions=True):
+            if outcome:
+                raise outcome
+
+    asyncio.run(run_agents())
+    broker.close()
+    log.info("Stopped.")
+
+
+def _check_servers(settings: Settings, broker: Broker) -> None:
+    check_topics(broker)
+    store = DeploymentStore(settings)
+    for hazard in store.redis.hazards():
+        log.warning("%s.", hazard)
+    store.writer.check()
+    store.close()
+
+
+def _open_role(
+    name: str, settings: Settings, broker: Broker, load_models: Callable[[], Models]
+) -> Role:
+    """Imports only what the role needs. Each has its own store, which tracks its own cursor."""
+    store = DeploymentStore(settings)
+    undertaker = Undertaker(broker, name, settings.dead_letter_limit)
+    if name == "analyse":
+        from tocsin.streams.kafka.analyse import AnalyseRole
+
+        return AnalyseRole(broker, store, undertaker, load_models())
+    if name == "link":
+        from tocsin.streams.kafka.link import LinkRole
+
+        return LinkRole(broker, store, undertaker)
+    from tocsin.streams.kafka.publish import PublishRole
+
+    return PublishRole(store, undertaker)
+
+
+def _watch_lag(broker: Broker, names: Collection[str], health: metrics.Health) -> None:
+    """This is also what notices that Kafka is away, since to an agent it merely seems quiet."""
+    while True:
+        try:
+            for name in names:
+                metrics.LAG.labels(name).set(broker.lag(name))
+        except OutageError as error:
+            health.fail("The worker", error)
+        else:
+            health.recover("The worker")
+        time.sleep(_LAG_SECONDS)
