@@ -19,7 +19,16 @@ _TYPES = {
     "looting_property_destruction": "Looting/property destruction",
     "non_violent_transfer_of_territory": "Non-violent transfer of territory",
 }
-_KOSOVO = "XK"  # in common use, though not in the standard
+# Where the locale's names are awkward. Kosovo's code is in common use, though not in the standard.
+_COUNTRIES = {
+    "CD": "Democratic Republic of the Congo",
+    "CG": "Republic of the Congo",
+    "HK": "Hong Kong",
+    "MM": "Myanmar",
+    "MO": "Macao",
+    "PS": "Palestine",
+    "XK": "Kosovo",
+}
 _WEB_ADDRESS = re.compile(r"https?://([^\s/?#\\]+@)?(?P<host>[^\s/?#\\@]+)\S*", re.IGNORECASE)
 
 
@@ -30,9 +39,9 @@ def type_label(name: str) -> str:
 @cache
 def country_names() -> dict[str, str]:
     """Everyday English names, by ISO alpha-2 code."""
-    codes = [_KOSOVO, *(country.alpha_2 for country in pycountry.countries)]
     territories = Locale("en").territories
-    return {code: territories.get(code, code) for code in sorted(codes)}
+    codes = (country.alpha_2 for country in pycountry.countries)
+    return {code: territories.get(code, code) for code in codes} | _COUNTRIES
 
 
 def country_name(code: str | None) -> str:

@@ -1,0 +1,1 @@
+"""The page and the HTTP API. Both read any store through its protocol."""

@@ -1,0 +1,124 @@
+"""Version 1 of the HTTP API. It only reads."""
+
+from collections.abc import Iterator
+from itertools import chain, islice
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Header, HTTPException, Query, Request, Response
+from fastapi.responses import StreamingResponse
+from pydantic import BaseModel, Field
+
+from tocsin.exports.atom import write_atom
+from tocsin.exports.formats import FORMATS
+from tocsin.exports.labels import country_name, type_label
+from tocsin.exports.redaction import without_text
+from tocsin.schemas.event import Event
+from tocsin.web.changes import Changes, changes_since, latest_version, stream_changes
+from tocsin.web.desk import TheDesk
+from tocsin.web.query import EventPage, Filters, event_page
+
+router = APIRouter(prefix="/api/v1")
+
+_FEED_ENTRIES = 100
+_ROWS_A_CHUNK = 100
+_LARGEST_VERSION = 2**63 - 1
+
+
+class Fault(BaseModel):
+    detail: str
+
+
+class Export(Filters):
+    no_text: bool = Field(False, description="Leave out the publishers' headlines and sentences.")
+
+    def shown(self, event: Event) -> Event:
+        return without_text(event) if self.no_text else event
+
+
+class Listing(Export):
+    limit: int = Field(100, ge=1, le=1000)
+    after: str = Field("", description="The `next` of the previous page.")
+
+
+@router.get("/events")
+def list_events(desk: TheDesk, asked: Annotated[Listing, Query()]) -> EventPage:
+    """A page of events, newest first."""
+    page = event_page(desk.store, asked.wanted(desk.store), asked.after, asked.limit)
+    return EventPage(events=[asked.shown(event) for event in page.events], next=page.next)
+
+
+@router.get("/events.atom", response_class=Response)
+def atom_feed(desk: TheDesk, request: Request, asked: Annotated[Export, Query()]) -> Response:
+    """The newest events as an Atom feed."""
+    wanted = asked.wanted(desk.store)
+    events = event_page(desk.store, wanted, "", _FEED_ENTRIES).events
+    dossiers = desk.store.dossiers([event.id for event in events])
+    subjects = [*map(type_label, wanted.types), *map(country_name, wanted.countries), wanted.text]
+    feed = write_atom(
+        [asked.shown(dossiers[event.id].event) for event in events],
+        {key: max(r.seen for r in found.reports) for key, found in dossiers.items() if found.reports},
+        title="Tocsin: " + (", ".join(filter(None, subjects)) or "events"),
+        url=str(request.url),
+        site=str(request.base_url),
+    )
+    return Response(feed, media_type="application/atom+xml")
+
+
+@router.get("/events.{format}", response_class=StreamingResponse)
+def export_events(
+    desk: TheDesk, format: Literal["csv", "geojson", "jsonl"], asked: Annotated[Export, Query()]
+) -> StreamingResponse:
+    """Every event that passes the filter, oldest first, as `tocsin events` exports them."""
+    events = desk.store.events(asked.wanted(desk.store))
+    # Read one now, while a fault of the store can still be the status.
+    events = chain(list(islice(events, 1)), events)
+    rows = FORMATS[format].write(map(asked.shown, events))
+    # Excel takes a CSV for UTF-8 only if it begins with this mark.
+    mark = ["\ufeff"] if format == "csv" else []
+    return StreamingResponse(
+        _in_chunks(chain(mark, rows)),
+        media_type=FORMATS[format].media_type,
+        headers={"Content-Disposition": f'attachment; filename="events.{format}"'},
+    )
+
+
+@router.get("/events/{id}", responses={404: {"description": "There is no such event."}})
+def get_event(desk: TheDesk, id: str) -> Event:
+    """One event. A merged one is found too, and names its heir in `merged_into`."""
+    if found := desk.store.dossiers([id]).get(id):
+        return found.event
+    raise HTTPException(404, "there is no such event")
+
+
+@router.get("/changes", responses={409: {"description": "The store has been replaced."}})
+def list_changes(
+    desk: TheDesk,
+    since: Annotated[int, Query(ge=0, description="The last `next`, or 0 for everything.")] = 0,
+    limit: Annotated[int, Query(ge=1, le=1000)] = 100,
+) -> Changes:
+    """Each event that has changed since a version, merged and unclassified ones too."""
+    if since > latest_version(desk.store):
+        raise HTTPException(409, f"this store has not reached version {since}: start again from 0")
+    return changes_since(desk.store, since, limit)
+
+
+@router.get("/stream", response_class=StreamingResponse)
+def stream(
+    desk: TheDesk,
+    since: Annotated[int | None, Query(ge=0, description="By default, the present.")] = None,
+    last_event_id: Annotated[int | None, Header(ge=0, le=_LARGEST_VERSION)] = None,
+) -> StreamingResponse:
+    """The same changes as they happen, as server-sent events named `change`."""
+    present = latest_version(desk.store)
+    start = next(version for version in (last_event_id, since, present) if version is not None)
+    return StreamingResponse(
+        stream_changes(desk, min(start, present)),
+        media_type="text/event-stream",
+        headers={"X-Accel-Buffering": "no"},
+    )
+
+
+def _in_chunks(rows: Iterator[str]) -> Iterator[str]:
+    """Each chunk costs a trip to a thread."""
+    while chunk := "".join(islice(rows, _ROWS_A_CHUNK)):
+        yield chunk

@@ -1,0 +1,53 @@
+"""What has changed since a version, in pages and as a stream."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from itertools import groupby
+
+from pydantic import BaseModel, Field
+
+from tocsin.schemas.event import Event
+from tocsin.stores.protocols import Store
+from tocsin.web.desk import Desk
+
+_POLL_SECONDS = 0.5
+_POLLS_A_PING = 30
+_STREAM_BATCH = 200
+
+
+class Changes(BaseModel):
+    events: list[Event] = Field(description="Drop those with `merged_into`; keep the rest.")
+    next: int = Field(description="The `since` of the next request.")
+    more: bool = Field(description="Whether further changes are already waiting.")
+
+
+def latest_version(store: Store) -> int:
+    return store.cursor() + 1
+
+
+def changes_since(store: Store, since: int, limit: int) -> Changes:
+    """A page never ends inside a version, which the two sides of a merge share."""
+    events: list[Event] = []
+    for version, changed in groupby(store.changes(since), lambda event: event.version):
+        if len(events) >= limit:
+            return Changes(events=events, next=since, more=True)
+        events += changed
+        since = version
+    return Changes(events=events, next=since, more=False)
+
+
+async def stream_changes(desk: Desk, since: int) -> AsyncIterator[str]:
+    """Server-sent events. Only a version's last message has an id, so resuming skips none."""
+    yield f"retry: 2000\nid: {since}\n\n"
+    polls = 0
+    while not desk.stopping():
+        page = await asyncio.to_thread(changes_since, desk.store, since, _STREAM_BATCH)
+        since = page.next
+        for version, changed in groupby(page.events, lambda event: event.version):
+            messages = [f"event: change\ndata: {event.model_dump_json()}\n" for event in changed]
+            yield "\n".join(messages) + f"id: {version}\n\n"
+        if not page.more:
+            await asyncio.sleep(_POLL_SECONDS)
+            polls += 1
+            if polls % _POLLS_A_PING == 0:
+                yield ": a proxy closes a silent connection\n\n"

@@ -1,0 +1,109 @@
+"""The map with its timeline and list, and the page of one event."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import Annotated, Any
+from urllib.parse import quote
+
+from fastapi import APIRouter, HTTPException, Query, Response
+from fastapi.responses import RedirectResponse
+from pydantic import ConfigDict
+
+from tocsin.exports.acled import FAMILIES, FAMILY_OF
+from tocsin.exports.labels import country_names, headline
+from tocsin.schemas.event import Event, EventFilter, Overview
+from tocsin.schemas.registry import Registry
+from tocsin.stores.protocols import Store
+from tocsin.web.changes import latest_version
+from tocsin.web.desk import TheDesk
+from tocsin.web.highlights import highlighted
+from tocsin.web.query import EventPage, Filters, event_page
+from tocsin.web.rendering import hue, render
+from tocsin.web.timeline import bars
+
+router = APIRouter(include_in_schema=False)
+
+_LISTED = 50
+_MOST_PINS = 500
+_NOTHING = Overview(total=0, days={}, types={}, countries={}, spots=[])
+
+
+class View(Filters):
+    # A link that has been shared often comes back with a tracker's parameters.
+    model_config = ConfigDict(extra="ignore")
+
+    after: str = ""
+
+
+@router.get("/")
+def events(desk: TheDesk, asked: Annotated[View, Query()]) -> Response:
+    store = desk.store
+    version = latest_version(store)
+    try:
+        wanted, error = asked.wanted(store), None
+        page, overview = event_page(store, wanted, asked.after, _LISTED), store.overview(wanted)
+    except HTTPException as refusal:
+        # The form stays as it was filled in, to be mended.
+        wanted = EventFilter(types=tuple(asked.type), countries=tuple(asked.country))
+        page, overview, error = EventPage(events=[], next=None), _NOTHING, refusal.detail
+    return render(
+        "events.html",
+        422 if error else 200,
+        version=version,
+        error=error,
+        asked=asked,
+        wanted=wanted,
+        page=page,
+        overview=overview,
+        bars=bars(overview.days),
+        marks=_marks(store, wanted, overview),
+        families=_families(store.document(Registry)),
+        countries=sorted(country_names().values()),
+    )
+
+
+@router.get("/events/{event_id}")
+def event(desk: TheDesk, event_id: str) -> Response:
+    version = latest_version(desk.store)
+    found = desk.store.dossiers([event_id]).get(event_id)
+    if not found:
+        raise HTTPException(404, "there is no such event")
+    event = found.event
+    if event.merged_into:
+        return RedirectResponse(f"/events/{quote(event.merged_into)}")
+    sentences = defaultdict(list)
+    for sentence in event.sentences:
+        pieces = highlighted(sentence, event.causes)
+        # The article's headline is shown anyway, so it is repeated only for its highlights.
+        if sentence.field == "text" or len(pieces) > 1:
+            sentences[sentence.article].append(pieces)
+    return render(
+        "event.html",
+        version=version,
+        event=event,
+        sentences=sentences,
+        articles={name: article for article in event.articles for name in (article.id, article.key)},
+        marks=list(_pins([event])),
+    )
+
+
+def _marks(store: Store, wanted: EventFilter, overview: Overview) -> list[dict[str, Any]]:
+    """Each event while they are few, and else only how many there are in each place."""
+    if 0 < overview.total <= _MOST_PINS:
+        return list(_pins(islice(store.events(wanted, newest_first=True), _MOST_PINS)))
+    return [spot.model_dump() for spot in overview.spots]
+
+
+def _pins(events: Iterable[Event]) -> Iterator[dict[str, Any]]:
+    for event in events:
+        if event.location:
+            named = {"id": event.id, "label": headline(event), "date": event.date.isoformat()}
+            yield {**event.location.model_dump(), "count": 1, "hue": hue(event.type), **named}
+
+
+def _families(registry: Registry) -> dict[str, list[str]]:
+    families: dict[str, list[str]] = {family: [] for family in (*FAMILIES, "Added")}
+    for kind in registry.active:
+        families[FAMILY_OF.get(kind.name, "Added")].append(kind.name)
+    return {family: names for family, names in families.items() if names}

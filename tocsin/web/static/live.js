@@ -1,0 +1,83 @@
+// On each change, fetch this page again and swap in the parts marked `data-live`.
+
+const LEAST_PAUSE_MS = 1500;
+// The health of a feed can change without any event doing so.
+const LONGEST_PAUSE_MS = 20000;
+
+export function keepLive(connection, afterUpdate) {
+  let version = connection.dataset.version;
+  let stream;
+  let stale = false;
+  let updating = false;
+
+  function report(connected) {
+    connection.textContent = connected ? "Live" : "Offline";
+    connection.className = connected ? "connected" : "";
+  }
+
+  function connect() {
+    stream = new EventSource(`${location.origin}/api/v1/stream?since=${version}`);
+    stream.addEventListener("open", () => report(true));
+    stream.addEventListener("error", () => report(false));
+    stream.addEventListener("change", update);
+  }
+
+  async function update() {
+    stale = true;
+    if (updating) return;
+    updating = true;
+    while (stale) {
+      stale = false;
+      const started = performance.now();
+      const page = await fetchPage();
+      if (page) {
+        version = page.getElementById("connection").dataset.version;
+        swapParts(page);
+        afterUpdate();
+      }
+      // A slow page is asked for less often, to leave the processor to the models.
+      const pause = Math.max(LEAST_PAUSE_MS, 5 * (performance.now() - started));
+      await new Promise((resume) => setTimeout(resume, Math.min(pause, LONGEST_PAUSE_MS)));
+    }
+    updating = false;
+  }
+
+  // A browser allows six connections to a host, so a hidden tab gives its own back.
+  function attend() {
+    if (document.hidden) return stream?.close();
+    if (stream) update();
+    if (!stream || stream.readyState === EventSource.CLOSED) connect();
+  }
+
+  document.addEventListener("visibilitychange", attend);
+  setInterval(attend, LONGEST_PAUSE_MS);
+  attend();
+}
+
+async function fetchPage() {
+  try {
+    const response = await fetch(location.origin + location.pathname + location.search);
+    return response.ok && new DOMParser().parseFromString(await response.text(), "text/html");
+  } catch {
+    return null; // The stream reports a lost connection.
+  }
+}
+
+const shown = new WeakMap(); // the HTML of each part as the server sent it
+
+function swapParts(page) {
+  for (const part of document.querySelectorAll("[data-live]")) {
+    const fresh = page.getElementById(part.id);
+    if (!fresh || fresh.innerHTML === (shown.get(part) ?? part.innerHTML)) continue;
+    shown.set(part, fresh.innerHTML);
+    for (const row of fresh.querySelectorAll(".row[id]")) {
+      if (!document.getElementById(row.id)) row.classList.add("arrived");
+    }
+    const focused = part.contains(document.activeElement) && document.activeElement.href;
+    const top = part.querySelector(".rows")?.scrollTop;
+    part.hidden = fresh.hidden;
+    part.replaceChildren(...fresh.childNodes);
+    part.querySelector(".rows")?.scrollTo({ top });
+    [...part.querySelectorAll("a")].find((a) => a.href === focused)?.focus({ preventScroll: true });
+  }
+}
