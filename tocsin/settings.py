@@ -21,6 +21,9 @@ class Settings(BaseSettings):
 
     db: Path = Field(Path("tocsin.db"), description="The SQLite file (default: tocsin.db).")
     device: str = Field("auto", description="auto, cpu, cuda or cuda:N.")
+    precision: Literal["fast", "full"] = Field(
+        "fast", description="fast (int8 on a CPU, float16 on a GPU), or full (float32)."
+    )
     encoder: str = Field(MINILM, description="The sentence encoder: a hub name or a folder.")
     nli: str = Field(_DEBERTA, description="The NLI model: a hub name or a folder.")
     classifier: Path | None = Field(None, description="The output of `tocsin train classifier`.")

@@ -24,7 +24,7 @@ class TransformerModels:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._device = pick_device(settings.device)
-        self._fast = True
+        self._fast = settings.precision == "fast"
         # Some input needs no NLI, and the next run may be offline.
         fetch(settings.encoder)
         fetch(settings.nli)
