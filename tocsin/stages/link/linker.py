@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from tocsin.schemas.base import digest
 from tocsin.schemas.ledger import Change, Dossier, Entry
 from tocsin.schemas.report import Report
+from tocsin.stages.alerts import emerging
 from tocsin.stages.alerts.rules import apply_rules
 from tocsin.stages.link.batch import Batch
 from tocsin.stages.link.live import MAX_LIVE_EVENTS, LiveEvents
@@ -41,6 +42,7 @@ class Linker:
                 else:
                     dossier = _admit(batch, report)
                     apply_rules(batch, dossier, report)
+                    emerging.watch(batch, dossier, report)
         return batch.change()
 
     def confirm(self, change: Change) -> None:
