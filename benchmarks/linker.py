@@ -3,34 +3,35 @@
     python benchmarks/linker.py [--live 100000] [--reports 5000]
 
 The reports are synthetic, with 384 dimensions, and all within the 60 days that a report is
-compared across, which is the worst case. Two in three tell of one of the latest 1,000 incidents.
+compared across. Three in ten are from one country, and one in twenty names none. Two in three
+tell of one of the latest 1,000 incidents. Filling the store takes some minutes and 2 GB of disk.
 """
 
 import argparse
 import datetime as dt
+import resource
+import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing
-from itertools import islice
+from itertools import count, islice
 from pathlib import Path
 
 import numpy as np
 import pycountry
 from threadpoolctl import threadpool_limits
 
-from tocsin.schemas.base import digest
-from tocsin.schemas.event import Citation
+from tocsin.schemas.event import Citation, EventFilter
 from tocsin.schemas.ledger import Entry
 from tocsin.schemas.registry import builtin_types
 from tocsin.schemas.report import Embedding, Report, Scene, Typing
 from tocsin.schemas.rules import EventRule, Rules, SurgeRule
 from tocsin.schemas.spans import Quote
 from tocsin.schemas.vector import pack
-from tocsin.stages.link.batch import Batch
 from tocsin.stages.link.linker import Linker
-from tocsin.stages.link.live import LiveEvents
 from tocsin.stores.sqlite import SqliteStore
+from tocsin.streams.commit import link_and_commit
 
 START = dt.datetime(2026, 1, 1, tzinfo=dt.UTC)
 BATCH = 100
@@ -40,8 +41,8 @@ TOPICS = np.random.default_rng(0).standard_normal((len(TYPES), 384), np.float32)
 RULES = Rules(rules=(EventRule(name="toll", min_killed=20), SurgeRule(name="surge")))
 
 
-def report(incident: int, number: int, daily: float) -> Report:
-    """One telling of an incident. Incidents come at `daily` a day."""
+def report(incident: int, number: int, daily: float, misfits: float = 0) -> Report:
+    """One telling of an incident. Incidents come at `daily` a day, and a share fit no type."""
     shared, own = np.random.default_rng(incident), np.random.default_rng([incident, number, 1])
     kind = int(shared.integers(len(TYPES)))
     core = TOPICS[kind] + shared.standard_normal(384, np.float32)
@@ -51,6 +52,13 @@ def report(incident: int, number: int, daily: float) -> Report:
     name = f"{incident}-{number}"
     texts = [f"Sentence {n} of report {name}, as long as one in the news. " * 3 for n in range(4)]
     scores = {TYPES[(kind + n) % len(TYPES)]: 0.025 if n else 0.9 for n in range(5)}
+    scene = Scene(
+        country=COUNTRIES[shared.zipf(1.35) % len(COUNTRIES)],
+        town=f"Town {incident}",
+        lat=shared.uniform(-60, 60),
+        lon=shared.uniform(-180, 180),
+    )
+    fit = 0.1 if shared.random() < misfits else 0.9
     return Report(
         id=name,
         article=Citation(
@@ -61,12 +69,7 @@ def report(incident: int, number: int, daily: float) -> Report:
         summary=texts[0],
         sentences=[Quote(start=0, end=len(t), text=t, field="text", article=name) for t in texts],
         day=published.date(),
-        scene=Scene(
-            country=COUNTRIES[shared.zipf(1.3) % len(COUNTRIES)],
-            town=f"Town {incident}",
-            lat=shared.uniform(-60, 60),
-            lon=shared.uniform(-180, 180),
-        ),
+        scene=None if own.random() < 0.05 else scene,
         killed=int(shared.geometric(0.2)),
         injured=None,
         evidence={"type": 0},
@@ -74,52 +77,62 @@ def report(incident: int, number: int, daily: float) -> Report:
         terms={f"w{word}": 2.0 for word in words},
         sketch=sorted(own.integers(2**32, size=32).tolist()),
         embedding=Embedding(encoder="benchmark", story=story, kind=pack(core)),
-        typing=Typing(conflict=0.9, other=0.05, candidates=scores, scores=scores, fit=0.9),
+        typing=Typing(conflict=0.9, other=0.05, candidates=scores, scores=scores, fit=fit),
     )
 
 
-def fill(store: SqliteStore, count: int, daily: float) -> None:
-    """Store an event for each incident, without the search that is to be measured."""
-    for first in range(0, count, 1000):
-        batch = Batch(store, LiveEvents([]), store.cursor(), [])
-        for incident in range(first, min(first + 1000, count)):
-            batch.cursor = incident
-            founder = report(incident, 0, daily)
-            batch.save(digest("event", founder.id), [founder], born=incident, absorbed=[])
-        store.commit(batch.change())
+def in_batches(entries: Iterable[Entry]) -> Iterator[list[Entry]]:
+    entries = iter(entries)
+    while batch := list(islice(entries, BATCH)):
+        yield batch
 
 
-def news(known: int, daily: float) -> Iterator[Entry]:
+def news(known: int) -> Iterator[tuple[int, int]]:
+    """Each offset after those of the `known` incidents, and the incident that it tells of."""
     choices = np.random.default_rng(1)
-    for offset in range(known, 2**62):
+    for offset in count(known):
         is_new = offset % 3 == 0
         known += is_new
-        incident = known - 1 - (0 if is_new else int(choices.integers(min(known, 1000))))
-        yield Entry(offset, report(incident, offset, daily))
+        yield offset, known - 1 - (0 if is_new else int(choices.integers(min(known, 1000))))
 
 
-def measure(store: SqliteStore, live: int, entries: list[Entry]) -> None:
-    linker, started = Linker(store, live), time.process_time()
-    linker.confirm(linker.link([]))
-    print(f"Loading {live:,} live events: {time.process_time() - started:.1f} s of processor time")
-    linking = committing = 0.0
-    began, founded = time.perf_counter(), set()
-    for first in range(0, len(entries), BATCH):
-        started = time.process_time()
-        change = linker.link(entries[first : first + BATCH])
-        linked = time.process_time()
+def measure(label: str, linker: Linker, store: SqliteStore, entries: Iterable[Entry]) -> None:
+    done, linking, working, waiting = 0, 0.0, 0.0, 0.0
+    for batch in in_batches(entries):
+        began, started = time.perf_counter(), time.process_time()
+        change = linker.link(batch)
+        linking += time.process_time() - started
         store.commit(change)
         linker.confirm(change)
-        linking += linked - started
-        committing += time.process_time() - linked
-        founded |= {dossier.event.id for dossier in change.dossiers if dossier.born >= live}
-    count, elapsed = len(entries), time.perf_counter() - began
-    incidents = {int(entry.report.id.split("-")[0]) for entry in entries}
-    new = sum(incident >= live for incident in incidents)
-    print(f"New events: {len(founded):,}, for {new:,} new incidents")
-    print(f"Linking: {count / linking:,.0f} reports a second of processor time")
-    print(f"With the commit to SQLite: {count / (linking + committing):,.0f}")
-    print(f"With the commit, by the wall clock: {count / elapsed:,.0f}")
+        working += time.process_time() - started
+        waiting += time.perf_counter() - began
+        done += len(batch)
+    rates = "".join(f"{done / seconds:>14,.0f}" for seconds in (linking, working, waiting))
+    print(f"{label:26}{rates}", flush=True)
+
+
+def run(store: SqliteStore, live: int, reports: int) -> None:
+    daily = (live + reports) / 60
+    linker, told, incidents = Linker(store, live), news(live), set(range(live))
+
+    def stretch(length: int, misfits: float = 0) -> Iterator[Entry]:
+        for offset, incident in islice(told, length):
+            incidents.add(incident)
+            yield Entry(offset, report(incident, offset, daily, misfits))
+
+    print(f"{'Reports a second':26}{'linking, CPU':>14}{'+ commit, CPU':>14}{'wall clock':>14}")
+    measure("Filling", linker, store, (Entry(n, report(n, n, daily)) for n in range(live)))
+    measure(f"With {live:,} live", linker, store, stretch(reports))
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    linker, started = Linker(store, live), time.process_time()
+    link_and_commit(linker, store, list(stretch(1)))
+    loading = time.process_time() - started
+    measure("Just after a restart", linker, store, stretch(reports))
+    measure("A fifth fit no type", linker, store, stretch(reports // 5, misfits=0.2))
+    events = store.overview(EventFilter(unclassified=True)).total
+    print(f"{events:,} events for {len(incidents):,} incidents")
+    print(f"A restart takes {loading:.1f} s of CPU")
+    print(f"Peak memory before it: {peak / (2**20 if sys.platform == 'darwin' else 2**10):,.0f} MB")
 
 
 def main() -> None:
@@ -127,15 +140,13 @@ def main() -> None:
     parser.add_argument("--live", type=int, default=100_000)
     parser.add_argument("--reports", type=int, default=5000)
     given = parser.parse_args()
-    daily = (given.live + given.reports / 3) / 60
     with (
         threadpool_limits(1),
         tempfile.TemporaryDirectory() as folder,
         closing(SqliteStore(Path(folder) / "linker.db")) as store,
     ):
         store.edit(Rules, lambda _: RULES)
-        fill(store, given.live, daily)
-        measure(store, given.live, list(islice(news(given.live, daily), given.reports)))
+        run(store, given.live, given.reports)
 
 
 if __name__ == "__main__":

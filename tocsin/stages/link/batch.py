@@ -10,6 +10,7 @@ from tocsin.schemas.report import Report
 from tocsin.schemas.rules import Receivers
 from tocsin.stages.alerts.freshness import is_fresh
 from tocsin.stages.link.live import LiveEvents
+from tocsin.stages.link.outline import Outline, within_reach
 from tocsin.stages.link.profile import Profile
 from tocsin.stages.protocols import D, Ledger
 
@@ -36,7 +37,18 @@ class Batch:
         """The event that already holds this report."""
         return self.load([self._homes[report_id]])[0] if report_id in self._homes else None
 
+    def candidates(self, own: Profile) -> list[Dossier]:
+        """The live events that a report could join, the most promising first."""
+        nearest = self.live.candidates(own.embedding, own.country, own.verdict.day)
+        outlines = self.live.memo.outlines
+        for dossier in self.load([event_id for event_id in nearest if event_id not in outlines]):
+            outlines[dossier.event.id] = Outline(self.profile(dossier))
+        return self.load(within_reach(Outline(own), {each: outlines[each] for each in nearest}))
+
     def load(self, event_ids: Sequence[str]) -> list[Dossier]:
+        for event_id in event_ids:
+            if held := self.live.memo.latest.get(event_id):
+                self._dossiers[event_id], self._profiles[event_id] = held
         if missing := [event_id for event_id in event_ids if event_id not in self._dossiers]:
             self._dossiers |= self._ledger.dossiers(missing)
         return [self._dossiers[event_id] for event_id in event_ids]
@@ -54,17 +66,18 @@ class Batch:
         born: int,
         absorbed: list[str],
         touch: bool = True,
+        profile: Profile | None = None,
     ) -> Dossier:
         """Settle an event anew. Without `touch`, it comes no further from expiring."""
-        profile = self._profiles[event_id] = Profile(reports)
+        profile = self._profiles[event_id] = profile or Profile(reports)
         event = profile.verdict.event(event_id, self._version)
         dossier = Dossier(event=event, reports=reports, born=born, absorbed=absorbed)
         self._dossiers[event_id] = self._changed[event_id] = dossier
         self._homes |= {report.id: event_id for report in reports}
         if touch:
-            self._keep_live(event_id, profile, self.cursor)
+            self._keep_live(dossier, profile, self.cursor)
         elif signature := self.live.get(event_id):
-            self._keep_live(event_id, profile, signature.touched)
+            self._keep_live(dossier, profile, signature.touched)
         return dossier
 
     def retire(self, dossier: Dossier, *, merged_into: str) -> None:
@@ -118,7 +131,8 @@ class Batch:
     def _version(self) -> int:
         return self.cursor + 1
 
-    def _keep_live(self, event_id: str, profile: Profile, touched: int) -> None:
+    def _keep_live(self, dossier: Dossier, profile: Profile, touched: int) -> None:
+        event_id = dossier.event.id
         published = (r.published.date() for r in profile.verdict.reports if r.published)
         signature = self._signatures[event_id] = Signature(
             id=event_id,
@@ -131,6 +145,7 @@ class Batch:
             embedding=profile.embedding,
         )
         self.live.put(signature)
+        self.live.memo.keep(dossier, profile)
         for expired in self.live.overflow():
             self._drop_live(expired)
 

@@ -51,22 +51,24 @@ class Linker:
 
 def _admit(batch: Batch, report: Report) -> Dossier:
     own = Profile([report])
-    candidates = batch.load(batch.live.candidates(own.embedding, own.country, own.verdict.day))
-    scored = [(affinity(own, batch.profile(dossier)), dossier) for dossier in candidates]
+    scored = [(affinity(own, batch.profile(each)), each) for each in batch.candidates(own)]
     matches = [dossier for score, dossier in sorted(scored, key=lambda s: -s[0]) if score > 0]
     if not matches:
-        return batch.save(digest("event", report.id), [report], born=batch.cursor, absorbed=[])
+        event_id = digest("event", report.id)
+        return batch.save(event_id, [report], born=batch.cursor, absorbed=[], profile=own)
     members = matches[:1]
     reports = [*matches[0].reports, report]
+    joint = Profile(reports)
     for rival in matches[1:]:
-        if affinity(Profile(reports), batch.profile(rival)) > _MERGE_AFFINITY:
+        if affinity(joint, batch.profile(rival)) > _MERGE_AFFINITY:
             members.append(rival)
             reports = [*rival.reports, *reports]
+            joint = Profile(reports)
     oldest, *others = sorted(members, key=lambda dossier: dossier.born)
     for dossier in others:
         batch.retire(dossier, merged_into=oldest.event.id)
     absorbed = [*(d.event.id for d in others), *(old for d in members for old in d.absorbed)]
-    return batch.save(oldest.event.id, reports, born=oldest.born, absorbed=absorbed)
+    return batch.save(oldest.event.id, reports, born=oldest.born, absorbed=absorbed, profile=joint)
 
 
 def _rescore(batch: Batch, home: Dossier, report: Report) -> None:

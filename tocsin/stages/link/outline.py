@@ -1,0 +1,43 @@
+"""Enough of an event to tell, without reading its reports, that a new report cannot join it."""
+
+import zlib
+
+import numpy as np
+
+from tocsin.schemas.vector import unpack
+from tocsin.stages.geography import nearness
+from tocsin.stages.link.matching import WEIGHTS
+from tocsin.stages.link.profile import Profile
+
+_SLOTS = 2**14
+# How much more like a report an event's closest story may be than its centre is.
+_SPREAD = 0.2
+
+
+class Outline:
+    """Words are kept as hashes. Two that collide can only make an event look more alike."""
+
+    __slots__ = ("scene", "slots", "story", "weights")
+
+    def __init__(self, profile: Profile) -> None:
+        self.scene = profile.verdict.scene
+        self.story = profile.embedding.story
+        self.slots = np.array([zlib.crc32(t.encode()) % _SLOTS for t in profile.terms], np.uint16)
+        self.weights = np.array(list(profile.terms.values()), np.float32)
+        self.weights /= np.linalg.norm(self.weights) or 1
+
+
+def within_reach(own: Outline, others: dict[str, Outline]) -> list[str]:
+    """Those with an affinity above zero, if all that an outline leaves out is in their favour."""
+    story, words = unpack(own.story), np.bincount(own.slots, own.weights, _SLOTS)
+    unseen = WEIGHTS["type"] + WEIGHTS["same_day"] + 2 * WEIGHTS["same_toll"]
+    return [
+        event_id
+        for event_id, other in others.items()
+        if WEIGHTS["bias"]
+        + WEIGHTS["meaning"] * (float(story @ unpack(other.story)) + _SPREAD / 2)
+        + WEIGHTS["words"] * float(words.take(other.slots) @ other.weights)
+        + WEIGHTS[nearness(own.scene, other.scene)]
+        + unseen
+        > 0
+    ]
