@@ -1,15 +1,17 @@
 """The `tocsin` command with the quick models, and with faults that the environment asks for.
 
-FAULT      a key of STEPS: the first time there, the process signals itself
-SIGNAL     the signal's name (default: SIGKILL)
+TRAP       a file that may come to hold a key of STEPS and a signal, which is then raised there
 ENCODED    a file to which each text that is encoded is added
 ENCODER    the encoder's fingerprint
 CHOKE_ON   a word on which the encoder raises
+DELAY      seconds that the encoder takes over each text
 """
 
 import importlib
 import os
 import signal
+import sys
+import time
 from pathlib import Path
 
 from tocsin.cli import deployment
@@ -23,32 +25,35 @@ STEPS = {
     "analyse:before-acknowledging": ("after", "streams.kafka.analyse.AnalyseRole.handle"),
     "link:before-committing": ("before", "stores.redis_state.RedisState.commit"),
     "link:committed": ("after", "stores.redis_state.RedisState.commit"),
-    "link:before-publishing": ("before", "streams.kafka.broker.Broker.send"),
     "link:half-published": ("midway", "streams.kafka.broker.Broker.send"),
     "link:published": ("after", "streams.kafka.broker.Broker.send"),
     "link:before-acknowledging": ("after", "streams.kafka.link.LinkRole.handle"),
     "publish:before-indexing": ("before", "stores.index_writer.IndexWriter.put_events"),
+    "publish:half-indexed": ("midway", "stores.index_writer.IndexWriter.put_events"),
     "publish:indexed": ("after", "stores.index_writer.IndexWriter.put_events"),
+    "publish:before-alerts": ("before", "stores.index_writer.IndexWriter.put_alerts"),
     "publish:before-acknowledging": ("after", "streams.kafka.publish.PublishRole.handle"),
     "publish:delivered": ("before", "stores.redis_state.RedisState.save_delivery"),
 }
 
 
-def plant(moment, path, number):
+def plant(step, trap):
+    moment, path = STEPS[step]
     module, class_name, name = f"tocsin.{path}".rsplit(".", 2)
     owner = getattr(importlib.import_module(module), class_name)
     method = getattr(owner, name)
 
     def faulty(self, work, *rest):
-        if not work:
+        order = trap.read_text().split() if work and trap.exists() else []
+        if order[:1] != [step]:
             return method(self, work, *rest)
-        setattr(owner, name, method)
+        trap.unlink()
         if moment == "midway":
-            method(self, work[: len(work) // 2], *rest)
+            method(self, work[: (len(work) + 1) // 2], *rest)
         outcome = method(self, work, *rest) if moment == "after" else None
-        print("At the fault.", flush=True)
+        print(f"At {step}.", flush=True)
         # Sent to this thread, so that it takes not one more step.
-        signal.raise_signal(number)
+        signal.raise_signal(signal.Signals[order[1]])
         return outcome if moment == "after" else method(self, work, *rest)
 
     setattr(owner, name, faulty)
@@ -64,6 +69,7 @@ def load_models(settings):
             if path := os.environ.get("ENCODED"):
                 with Path(path).open("a") as file:
                     file.writelines(f"{text}\n" for text in texts)
+            time.sleep(float(os.environ.get("DELAY", 0)) * len(texts))
             return super().encode(texts)
 
     return Models(encoder=os.environ.get("ENCODER", "fake"))
@@ -71,6 +77,7 @@ def load_models(settings):
 
 if __name__ == "__main__":
     deployment.load_models = load_models
-    if fault := os.environ.get("FAULT"):
-        plant(*STEPS[fault], signal.Signals[os.environ.get("SIGNAL", "SIGKILL")])
+    for step in STEPS:
+        if step.partition(":")[0] in sys.argv:
+            plant(step, Path(os.environ["TRAP"]))
     main()

@@ -11,7 +11,9 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 import pytest
+import requests
 from click.testing import CliRunner
+from prometheus_client.parser import text_string_to_metric_families
 
 from tests.deployment.servers import ROOT, addresses
 from tocsin.cli.main import main
@@ -38,11 +40,12 @@ def wait_for(condition, describe=lambda: ""):
                 return outcome
         except OutageError:
             pass
-        time.sleep(0.25)
+        time.sleep(0.3)
     raise AssertionError(f"it never happened\n{describe()}")
 
 
 def new_settings(**overrides):
+    """The servers' addresses and a prefix that nobody else has. Skips the test without them."""
     if not addresses():
         pytest.skip("needs Kafka, Redis and OpenSearch: start them with `make services`")
     return addresses() | {"prefix": f"test-{uuid.uuid4().hex[:8]}"} | overrides
@@ -78,6 +81,8 @@ def scratch_store(settings):
 class Worker(subprocess.Popen):
     def __init__(self, module, roles, environment, log_path):
         self._log_path = log_path
+        self._trap = log_path.with_suffix(".trap")
+        environment = environment | {"TRAP": str(self._trap)}
         with log_path.open("wb") as log:
             command = [sys.executable, "-m", module, "worker", *roles]
             super().__init__(command, env=environment, cwd=ROOT, stdout=log, stderr=log)
@@ -92,6 +97,19 @@ class Worker(subprocess.Popen):
     @property
     def url(self):
         return self.says(r"(http://\S+)/metrics")[1]
+
+    def trap(self, step, signal_name="SIGKILL"):
+        """Have it signal itself on next reaching this step of a role that it was given by name."""
+        self._trap.write_text(f"{step} {signal_name}")
+
+    def get(self, route):
+        with requests.Session() as session:
+            session.trust_env = False  # no proxy
+            return session.get(self.url + route, timeout=60)
+
+    def metrics(self):
+        families = text_string_to_metric_families(self.get("/metrics").text)
+        return {(s.name, *s.labels.values()): s.value for each in families for s in each.samples}
 
     def exit_code(self):
         wait_for(lambda: self.poll() is not None, lambda: self.log)
@@ -136,6 +154,18 @@ class Deployment:
         """Each role in turn has acknowledged all that it was sent."""
         for role in roles or READS:
             self.wait_for(lambda role=role: self.broker.lag(role) == 0)
+
+    def await_workers(self, count, *roles):
+        """Each role's group has this many members, who have shared out its partitions."""
+
+        async def settled(role):
+            async with self.broker.admin() as admin:
+                [reply] = await admin.describe_consumer_groups([self.broker.name(role)])
+            [group] = reply.to_object()["groups"]
+            return group["state"] == "Stable" and len(group["members"]) == count
+
+        for role in roles or READS:
+            self.wait_for(lambda role=role: self.broker.call(settled(role)))
 
     def events(self):
         return list(self.store.events(EventFilter(unclassified=True)))

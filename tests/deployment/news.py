@@ -9,6 +9,7 @@ from pathlib import Path
 
 from tests.fakes import FakeModels, article
 from tocsin.schemas.event import EventFilter
+from tocsin.schemas.rules import Rules
 from tocsin.stages.analyse.analyser import Analyser
 from tocsin.stores.sqlite import SqliteStore
 from tocsin.streams.embedded import EmbeddedRunner
@@ -40,14 +41,16 @@ def news(count):
     return articles
 
 
-def embedded_events(articles):
+def run_embedded(articles, rules=None):
+    """The events and the alerts."""
     with (
         tempfile.TemporaryDirectory() as folder,
         closing(SqliteStore(Path(folder) / "tocsin.db")) as store,
     ):
+        store.edit(Rules, lambda none: rules or none)
         runner = EmbeddedRunner(store, Analyser(FakeModels(), store))
         runner.run(articles, keep_all=False, progress=lambda _: None)
-        return list(store.events(EventFilter(unclassified=True)))
+        return list(store.events(EventFilter(unclassified=True))), list(store.alerts())
 
 
 def lost_and_doubled(events, articles):
@@ -62,11 +65,13 @@ def unversioned(events):
 
 
 def assert_whole(deployment, articles):
-    """Nothing lost, nothing doubled, and every event as an undisturbed run would have it."""
+    """Nothing lost, nothing doubled, and each event and alert as in an undisturbed run."""
     deployment.drain()
     store, events = deployment.store, deployment.events()
     assert lost_and_doubled(events, articles) == ([], [])
-    assert unversioned(events) == unversioned(embedded_events(articles))
+    expected, alerts = run_embedded(articles, store.document(Rules))
+    assert unversioned(events) == unversioned(expected)
+    assert [alert.id for alert in store.alerts()] == [alert.id for alert in alerts]
     dossiers = store.dossiers([event.id for event in events]).values()
     assert sum(len(dossier.reports) for dossier in dossiers) == len(articles)
     assert deployment.dead_letters() == []

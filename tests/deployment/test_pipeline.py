@@ -1,26 +1,13 @@
 import json
-import urllib.request
 
 import pytest
 from aiokafka import AIOKafkaProducer
-from prometheus_client.parser import text_string_to_metric_families
 
 from tests.deployment.harness import delete_indices, empty_redis, scratch_deployment
-from tests.deployment.news import (
-    assert_whole,
-    embedded_events,
-    lost_and_doubled,
-    news,
-)
+from tests.deployment.news import assert_whole, lost_and_doubled, news, run_embedded
 from tocsin.streams.kafka.topics import ARTICLES, REPORTS
 
 pytestmark = pytest.mark.servers
-
-
-def scrape(worker):
-    with urllib.request.urlopen(f"{worker.url}/metrics") as reply:
-        families = text_string_to_metric_families(reply.read().decode())
-    return {(s.name, *s.labels.values()): s.value for family in families for s in family.samples}
 
 
 def test_both_runners_give_the_same_events(deployment, tmp_path):
@@ -32,7 +19,7 @@ def test_both_runners_give_the_same_events(deployment, tmp_path):
     assert "120 articles sent" in deployment.tocsin("send", path).stderr
     deployment.drain()
 
-    expected = embedded_events(articles)
+    expected, _ = run_embedded(articles)
     assert 30 < len(expected) < 60
     assert deployment.events() == expected
     listed = deployment.tocsin("events", "--all", "--format", "jsonl").stdout.splitlines()
@@ -40,20 +27,21 @@ def test_both_runners_give_the_same_events(deployment, tmp_path):
 
     status = json.loads(deployment.tocsin("status", "--format", "json").stdout)
     assert all(role == {"workers": 1, "lag": 0} for role in status["roles"].values())
-    figures = scrape(worker)
+    figures = worker.metrics()
     assert figures["tocsin_messages_total", "analyse"] == 120
     assert figures["tocsin_latency_seconds_count", "link"] == 120
     assert figures["tocsin_cache_lookups_total", "miss"] > 0
     assert ("tocsin_lag_messages", "publish") in figures
-    with urllib.request.urlopen(f"{worker.url}/health") as reply:
-        assert json.load(reply)["state"] == "ok"
+    assert worker.get("/health").json() == {"state": "ok", "faults": {}}
+    assert worker.get("/").status_code == 404
     worker.stop()
     assert "Traceback" not in worker.log
 
 
 def test_any_client_can_send_and_several_workers_share_the_work(deployment):
     workers = [deployment.start(), deployment.start()]
-    deployment.wait_for(lambda: deployment.tocsin("status").stdout.count("2 running") == 3)
+    deployment.await_workers(2)
+    assert deployment.tocsin("status").stdout.count("2 running, 0 messages behind") == 3
     articles = news(90)
 
     async def produce(codec, some):
@@ -68,7 +56,7 @@ def test_any_client_can_send_and_several_workers_share_the_work(deployment):
         deployment.broker.call(produce(codec, articles[number::4]))
     deployment.drain()
     assert lost_and_doubled(deployment.events(), articles) == ([], [])
-    assert all(scrape(worker)["tocsin_messages_total", "analyse"] for worker in workers)
+    assert all(worker.metrics()["tocsin_messages_total", "analyse"] for worker in workers)
 
 
 def test_a_second_analyser_encodes_nothing_again_and_the_cache_can_be_lost(deployment, tmp_path):
@@ -135,9 +123,54 @@ def test_two_deployments_share_the_servers(deployment, tmp_path_factory):
 
 def test_sigterm_finishes_the_batch(deployment):
     articles = news(200)
+    worker = deployment.start("analyse")
+    worker.trap("analyse:before-sending", "SIGTERM")
     deployment.send(articles)
-    worker = deployment.start("analyse", FAULT="analyse:before-sending", SIGNAL="SIGTERM")
     assert worker.exit_code() == 0
     acknowledged = len(articles) - deployment.broker.lag("analyse")
     assert 0 < acknowledged < len(articles)
     assert len(deployment.messages(REPORTS)) == acknowledged
+
+
+def test_a_type_added_in_mid_stream_retypes_the_past_with_no_restart(deployment):
+    def floods():
+        return {e.id: e.type for e in deployment.events() if "flood" in e.title}
+
+    articles = news(60)
+    worker = deployment.start()
+    deployment.send(articles[:30])
+    deployment.drain()
+    past = floods()
+    assert set(past.values()) == {"unclassified"}
+    others = {event.id: event.type for event in deployment.events() if event.id not in past}
+
+    deployment.tocsin("types", "add", "flood", "--phrase", "a flood")
+    deployment.send(articles[30:])
+    deployment.drain()
+    deployment.wait_for(lambda: set(floods().values()) == {"flood"})
+    assert floods().keys() > past.keys()
+    assert others.items() <= {event.id: event.type for event in deployment.events()}.items()
+    assert lost_and_doubled(deployment.events(), articles) == ([], [])
+
+    deployment.tocsin("types", "remove", "flood")
+    deployment.wait_for(lambda: set(floods().values()) == {"unclassified"})
+    assert worker.poll() is None
+
+
+def test_a_new_encoder_embeds_the_past_again_and_keeps_its_ids(deployment):
+    articles = news(45)
+    deployment.start("link", "publish")
+    old = deployment.start("analyse", ENCODER="old")
+    deployment.send(articles[:30])
+    deployment.drain()
+    ids = {event.id for event in deployment.events()}
+    old.stop()
+
+    deployment.start("analyse", ENCODER="new")
+    deployment.wait_for(lambda: not any(deployment.store.stale_reports(0, "new")))
+    deployment.send(articles[30:])
+    deployment.drain()
+    assert lost_and_doubled(deployment.events(), articles) == ([], [])
+    joined = [e for e in deployment.events() if e.id in ids and any(a.id >= 30 for a in e.articles)]
+    assert joined
+    assert ids < {event.id for event in deployment.events()}

@@ -8,10 +8,12 @@ from urllib.parse import unquote, urlsplit
 
 from elastic_transport import HttpHeaders, TransportError, Urllib3HttpNode
 from elasticsearch import ApiError, Elasticsearch
+from pydantic import SecretStr
 
 from tocsin.errors import TocsinError
 from tocsin.settings import Settings
 from tocsin.stores.outage import OutageError
+from tocsin.stores.server_url import ENCODE_IT, reveal_url
 
 _VENDOR_TYPE = re.compile(r"vnd\.elasticsearch\+([\w-]+); *compatible-with=\d+")
 
@@ -32,12 +34,12 @@ class IndexServer:
         self._prefix = settings.prefix
         options: dict[str, Any] = {"request_timeout": 60, "max_retries": 0}
         try:
-            url = urlsplit(settings.elasticsearch.get_secret_value() if settings.elasticsearch else "")
+            url = urlsplit(reveal_url(settings.elasticsearch))
             self.address = url.netloc.rpartition("@")[2]
             if not url.port:
                 self.address += ":443" if url.scheme == "https" else ":80"
             if settings.elasticsearch_api_key:
-                options["api_key"] = settings.elasticsearch_api_key.get_secret_value().strip()
+                options["api_key"] = _api_key(settings.elasticsearch_api_key)
             elif url.username:
                 options["basic_auth"] = unquote(url.username), unquote(url.password or "")
             if settings.elasticsearch_ca and url.scheme == "https":
@@ -47,7 +49,8 @@ class IndexServer:
         except ValueError:
             # The client's own message may quote the password.
             raise TocsinError(
-                "TOCSIN_ELASTICSEARCH must be a URL such as https://user:password@host:9200"
+                "TOCSIN_ELASTICSEARCH must be a URL such as https://user:password@host:9200, "
+                + ENCODE_IT
             ) from None
 
     def alias(self, name: str) -> str:
@@ -75,6 +78,14 @@ class IndexServer:
 
     def close(self) -> None:
         self._client.close()
+
+
+def _api_key(secret: SecretStr) -> str:
+    key = secret.get_secret_value().strip()
+    # The HTTP library would quote a header that it cannot send.
+    if not (key.isascii() and key.isprintable()):
+        raise TocsinError("TOCSIN_ELASTICSEARCH_API_KEY must be the encoded form, on one line")
+    return key
 
 
 def _cause(error: TransportError) -> str:

@@ -11,21 +11,21 @@ from redis.retry import Retry
 from tocsin.errors import TocsinError
 from tocsin.settings import Settings
 from tocsin.stores.outage import OutageError
+from tocsin.stores.server_url import ENCODE_IT, reveal_url
 
 _FORMAT = 1
 
 
 class RedisServer:
     def __init__(self, settings: Settings) -> None:
-        url = settings.redis.get_secret_value() if settings.redis else ""
         try:
             self._client: Any = redis.Redis.from_url(
-                url, socket_connect_timeout=5, socket_timeout=30, retry=Retry(NoBackoff(), 0)
+                reveal_url(settings.redis), socket_connect_timeout=5, socket_timeout=30, retry=Retry(NoBackoff(), 0)
             )
         except ValueError:
             # The client's own message may quote the password.
             raise TocsinError(
-                "TOCSIN_REDIS must be a URL such as redis://:password@host:6379/0"
+                f"TOCSIN_REDIS must be a URL such as redis://:password@host:6379/0, {ENCODE_IT}"
             ) from None
         where = self._client.connection_pool.connection_kwargs
         self.address = where.get("path") or f"{where.get('host')}:{where.get('port', 6379)}"

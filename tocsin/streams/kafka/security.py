@@ -7,10 +7,13 @@ from typing import Any
 from tocsin.errors import TocsinError
 from tocsin.settings import Settings
 
+_ADDRESS = re.compile(r"([\w.-]+|\[[\da-fA-F:]+\])(:(?P<port>\d{1,5}))?")
+
 
 def brokers(settings: Settings) -> list[str]:
     listed = [each.strip() for each in (settings.kafka or "").split(",")]
-    if not all(re.fullmatch(r"([\w.-]+|\[[\da-fA-F:]+\])(:\d{1,5})?", each) for each in listed):
+    matches = [_ADDRESS.fullmatch(each) for each in listed]
+    if not all(match and int(match["port"] or 0) < 2**16 for match in matches):
         raise TocsinError("TOCSIN_KAFKA must be host:port, or several with commas between")
     return listed
 

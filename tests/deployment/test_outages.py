@@ -1,0 +1,116 @@
+"""Servers that crash and come back, while one worker lives through it."""
+
+import signal
+import time
+from contextlib import contextmanager
+
+import pytest
+
+from tests.deployment.news import assert_whole, news
+from tests.deployment.servers import services
+from tocsin.streams.kafka.topics import READS, REPORTS, Outgoing
+
+pytestmark = pytest.mark.servers
+
+
+@contextmanager
+def crashed(server):
+    services("kill", server)
+    try:
+        yield
+    finally:
+        services("start", server)
+
+
+def halt_in_mid_batch(deployment, step, articles):
+    """A worker that has done the first third, and is paused at `step` in the second."""
+    third = len(articles) // 3
+    deployment.tocsin("rules", "add", "all")
+    worker = deployment.start(*READS)
+    deployment.send(articles[:third])
+    deployment.drain()
+    worker.trap(step, "SIGSTOP")
+    deployment.send(articles[third : 2 * third])
+    worker.says(f"At {step}")
+    return worker
+
+
+def assert_waiting(deployment, worker, server, name):
+    worker.send_signal(signal.SIGCONT)
+    worker.says(f"is waiting: cannot use {name} at 127.0.0.1")
+    health = worker.get("/health")
+    assert (health.status_code, health.json()["state"]) == (503, "waiting")
+    report = deployment.tocsin("status", code=1).stdout
+    assert [line.split()[0] for line in report.splitlines() if "FAILED" in line] == [server]
+
+
+def assert_resumed(deployment, worker, articles):
+    assert_whole(deployment, articles)
+    deployment.wait_for(lambda: worker.get("/health").ok)
+    assert "Traceback" not in worker.log
+
+
+def test_a_broker_restart(deployment):
+    articles = news(150)
+    worker = halt_in_mid_batch(deployment, "link:committed", articles)
+    with crashed("kafka"):
+        assert_waiting(deployment, worker, "kafka", "Kafka")
+    deployment.send(articles[100:])
+    assert_resumed(deployment, worker, articles)
+
+
+def test_a_redis_restart(deployment):
+    articles = news(150)
+    worker = halt_in_mid_batch(deployment, "link:before-committing", articles)
+    with crashed("redis"):
+        deployment.send(articles[100:])
+        assert_waiting(deployment, worker, "redis", "Redis")
+    assert_resumed(deployment, worker, articles)
+
+
+def test_the_index_down_for_a_minute(deployment):
+    articles = news(150)
+    worker = halt_in_mid_batch(deployment, "publish:half-indexed", articles)
+    with crashed("opensearch"):
+        back = time.monotonic() + 60
+        assert_waiting(deployment, worker, "elasticsearch", "Elasticsearch")
+        deployment.send(articles[100:])
+        deployment.drain("analyse", "link")
+        assert deployment.broker.lag("publish") > 0
+        time.sleep(max(0, back - time.monotonic()))
+    assert_resumed(deployment, worker, articles)
+
+
+def test_what_redis_forgets_is_rebuilt_from_the_log_with_the_same_versions(deployment):
+    articles, store = news(90), deployment.store
+    worker = deployment.start()
+    deployment.send(articles[:30])
+    assert_whole(deployment, articles[:30])
+    with store.redis.client() as client:
+        backup = {key: client.dump(key) for key in client.scan_iter(store.redis.key("[^c]*"))}
+        backup[store.redis.key("cursor")] = client.dump(store.redis.key("cursor"))
+    deployment.send(articles[30:60])
+    deployment.drain()
+    events = deployment.events()
+
+    for kept in (backup, {}):
+        with store.redis.client() as client, client.pipeline() as transaction:
+            transaction.delete(*client.scan_iter(store.redis.key("*")))
+            for key, value in kept.items():
+                transaction.restore(key, 0, value)
+            transaction.execute()
+        deployment.wait_for(lambda: store.cursor() == 59)
+        dossiers = store.dossiers([event.id for event in events])
+        assert [dossiers[event.id].event for event in events] == events
+    deployment.send(articles[60:])
+    assert_resumed(deployment, worker, articles)
+
+
+def test_a_log_that_is_shorter_than_redis_remembers_halts_the_linker(deployment):
+    with deployment.store.redis.client() as client:
+        client.set(deployment.store.redis.key("cursor"), 99)
+    deployment.broker.send([Outgoing(REPORTS, b"{}")])
+    worker = deployment.start("link")
+    assert worker.exit_code() == 1
+    assert "restore the one that lost data" in worker.log
+    assert deployment.broker.lag("link") == 1
