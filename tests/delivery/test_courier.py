@@ -127,6 +127,16 @@ def test_a_receiver_that_never_answers_times_out(store, inbox, monkeypatch):
     assert store.deliveries()[0].error.startswith("no answer")
 
 
+def test_an_exit_waits_for_a_silent_receiver_only_once(store, inbox, monkeypatch):
+    monkeypatch.setattr(webhook, "TIMEOUT_SECONDS", 0.5)
+    connect(store, inbox)
+    inbox.answering.clear()
+    for number in range(5):
+        owe(store, alert_id=f"a{number}")
+    one_try(store)
+    assert [delivery.attempts for delivery in store.deliveries()] == [1, 0, 0, 0, 0]
+
+
 def test_a_kill_in_mid_delivery_loses_nothing(store, inbox, tmp_path):
     connect(store, inbox)
     owe(store)

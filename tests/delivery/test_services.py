@@ -5,7 +5,7 @@ import pytest
 from tests.alerts.builders import alert
 from tests.link.builders import report
 from tocsin.delivery.addresses import make_receiver, public_address
-from tocsin.delivery.failure import DeliveryError
+from tocsin.delivery.failure import DeliveryError, SilenceError
 from tocsin.delivery.message import as_text
 from tocsin.delivery.sending import send
 from tocsin.delivery.services import _without_url
@@ -24,6 +24,12 @@ def test_a_services_refusal_is_explained_without_its_url(inbox):
     with pytest.raises(DeliveryError, match="403") as refusal:
         send(make_receiver("chat", f"json://me:s3cret@{inbox.address}/s3cret"), alert())
     assert "s3cret" not in str(refusal.value)
+
+
+def test_a_silent_service_is_told_from_one_that_refuses(inbox):
+    inbox.answering.clear()
+    with pytest.raises(SilenceError):
+        send(make_receiver("chat", f"json://{inbox.address}/hook?rto=0.1"), alert())
 
 
 def test_every_part_of_a_url_is_hidden():

@@ -65,7 +65,7 @@ def list_receivers(settings: Settings, form: str) -> None:
             row = {"name": name, "kind": kind, "address": address}
             click.echo(json.dumps(row | {"pending": pending, "failed": failed}))
         else:
-            counts = f"{pending} pending, {failed} failed"
+            counts = f"{pending} waiting, {failed} given up"
             click.echo(printable(f"{name:{width}}  {kind}  {address}  {counts}"))
     if not found:
         err.print("No receivers. Add one with `tocsin receivers add`.")
@@ -138,7 +138,7 @@ def _describe(delivery: Delivery) -> str:
     if delivery.state == "failed":
         outlook = "given up"
     else:
-        outlook = f"next try {delivery.due:%Y-%m-%d %H:%M} UTC" if delivery.due else "due now"
+        outlook = f"next try {delivery.due:%Y-%m-%d %H:%M:%S} UTC" if delivery.due else "due now"
     heading = f"{delivery.receiver}  {delivery.alert.id}  {delivery.alert.title}"
     detail = f"    {delivery.error or 'not tried yet'}; tries: {delivery.attempts}; {outlook}"
     return f"{printable(heading)}\n{printable(detail)}"

@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Protocol, Self
 
+from tocsin.delivery.failure import SilenceError
 from tocsin.errors import TocsinError
 from tocsin.schemas.alert import Delivery
 from tocsin.schemas.rules import Receiver, Receivers
@@ -31,13 +32,15 @@ class Courier:
     """Delivers while its `with` block runs. Each receiver has a thread, and waits for no other.
 
     A delivery is forgotten only once its receiver has taken it, so a kill can repeat one but
-    not lose it. A clean exit gives what is due one try, for at most `grace` seconds.
+    not lose it. A clean exit gives what is due one try, for at most `grace` seconds, but
+    does not try again a receiver that has just left a message unanswered.
     """
 
     def __init__(self, store: Outbox, *, grace: float = 15) -> None:
         self._store = store
         self._grace = grace
         self._rounds: dict[str, threading.Thread] = {}
+        self._silent: set[str] = set()
         self._dispatcher = threading.Thread(target=self._dispatch, daemon=True)
         self._closing = threading.Event()
         self._closed = threading.Event()
@@ -102,31 +105,36 @@ class Courier:
 
     def _round(self, name: str, due: Sequence[Delivery]) -> None:
         for delivery in due:
-            if self._closed.is_set():
+            if self._closed.is_set() or (self._closing.is_set() and name in self._silent):
                 return
             receiver = self._store.document(Receivers).by_name.get(name)
-            outcome = _attempt(receiver, delivery) if receiver else delivery.done()
+            outcome = self._attempt(receiver, delivery) if receiver else delivery.done()
             # After the block, the store may be shut. The next courier sends this one again.
             if not self._closed.is_set():
                 self._store.save_delivery(outcome)
 
+    def _attempt(self, receiver: Receiver, delivery: Delivery) -> Delivery:
+        # Slow to import, and most runs deliver nothing.
+        from tocsin.delivery.sending import send
 
-def _attempt(receiver: Receiver, delivery: Delivery) -> Delivery:
-    # Slow to import, and most runs deliver nothing.
-    from tocsin.delivery.sending import send
-
-    try:
-        send(receiver, delivery.alert)
-    except Exception as error:
-        reason = _describe(error)
-    else:
+        self._silent.discard(receiver.name)
+        try:
+            send(receiver, delivery.alert)
+        except Exception as error:
+            if isinstance(error, SilenceError):
+                self._silent.add(receiver.name)
+            reason = _describe(error)
+            log.warning("Alert %s did not reach %s: %s", delivery.alert.id, receiver.name, reason)
+            return _put_off(delivery, reason)
         return delivery.done()
+
+
+def _put_off(delivery: Delivery, reason: str) -> Delivery:
     update: dict[str, object] = {"attempts": delivery.attempts + 1, "error": reason}
     if delivery.attempts < len(_BACK_OFF_SECONDS):
         update["due"] = datetime.now(UTC) + timedelta(seconds=_BACK_OFF_SECONDS[delivery.attempts])
     else:
         update |= {"state": "failed", "due": None}
-    log.warning("Alert %s did not reach %s: %s", delivery.alert.id, receiver.name, reason)
     return delivery.model_copy(update=update)
 
 

@@ -2,11 +2,12 @@
 
 import logging
 import re
+import time
 from urllib.parse import unquote
 
 import apprise
 
-from tocsin.delivery.failure import TIMEOUT_SECONDS, DeliveryError
+from tocsin.delivery.failure import TIMEOUT_SECONDS, DeliveryError, SilenceError
 from tocsin.schemas.rules import Receiver
 
 # Apprise's own log may quote a URL.
@@ -21,12 +22,16 @@ def notify(receiver: Receiver, title: str, body: str) -> None:
     service = apprise.Apprise.instantiate(receiver.url)
     if service is None:
         raise DeliveryError("Apprise no longer accepts this URL: add the receiver again")
+    began = time.monotonic()
     result = apprise.Apprise(service).notify(
         body, title, body_format=apprise.NotifyFormat.TEXT, timeout=TIMEOUT_SECONDS
     )
     if not result:
         reason = next((entry.message for entry in result.logs()), "the service gave no reason")
-        raise DeliveryError(_without_url(reason, receiver.url)[:200])
+        # Apprise words a timeout as it does a refused connection.
+        slow = time.monotonic() - began >= min(*service.request_timeout, TIMEOUT_SECONDS)
+        failure = SilenceError if slow else DeliveryError
+        raise failure(_without_url(reason, receiver.url)[:200])
 
 
 def _without_url(text: str, url: str) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 import requests
 from standardwebhooks.webhooks import Webhook
 
-from tocsin.delivery.failure import TIMEOUT_SECONDS, DeliveryError
+from tocsin.delivery.failure import TIMEOUT_SECONDS, DeliveryError, SilenceError
 from tocsin.schemas.rules import Receiver
 
 
@@ -40,7 +40,7 @@ def post(receiver: Receiver, message_id: str, payload: dict[str, Any]) -> None:
         ) as response:
             status = response.status_code
     except requests.Timeout:
-        raise DeliveryError(f"no answer in {TIMEOUT_SECONDS} seconds") from None
+        raise SilenceError(f"no answer in {TIMEOUT_SECONDS} seconds") from None
     except requests.exceptions.SSLError:
         raise DeliveryError("the TLS handshake failed: check the certificate") from None
     except requests.RequestException:
