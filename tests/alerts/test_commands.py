@@ -63,6 +63,29 @@ def test_no_alerts_is_no_error(tocsin, form):
     assert (result.exit_code, result.stdout) == (0, "")
 
 
+@pytest.mark.parametrize("form", ["table", "jsonl", "csv", "geojson"])
+def test_every_format_gives_the_surviving_id(tocsin, pipeline, store, form):
+    set_rules(store, EventRule(name="toll", min_killed=5))
+    change = pipeline.feed(report("market"), report("blast", killed=8))
+    survivor, merged = (dossier.event.id for dossier in change.dossiers)
+    pipeline.feed(report("market blast", "b", killed=8))
+    listing = tocsin("alerts", "--format", form).stdout
+    assert listing.count(survivor) == 1
+    assert merged not in listing
+
+
+def test_geojson_puts_an_alert_where_its_events_are(tocsin, pipeline, store):
+    assert json.loads(tocsin("alerts", "--format", "geojson").stdout)["features"] == []
+    set_rules(store, EventRule(name="all"))
+    raid = report("raid")
+    pipeline.feed(raid, report("blast", country=None))
+    features = json.loads(tocsin("alerts", "--format", "geojson").stdout)["features"]
+    assert {each["properties"]["country"]: each["geometry"] for each in features} == {
+        "SD": {"type": "MultiPoint", "coordinates": [[raid.scene.lon, raid.scene.lat]]},
+        None: None,
+    }
+
+
 def test_alerts_are_filtered(tocsin, pipeline, store):
     set_rules(store, EventRule(name="one"), EventRule(name="two"))
     pipeline.feed(report("raid"))

@@ -51,6 +51,13 @@ def test_a_rising_toll_fires_when_it_first_crosses(pipeline):
     assert [len(change.alerts) for change in changes] == [0, 1, 0]
 
 
+def test_a_risen_toll_is_told_in_the_sentence_that_raised_it(pipeline):
+    pipeline.feed(report("raid", killed=3))
+    update = report("raid", "b", killed=8, evidence={"killed": 0}, published=NOW + days(0.2))
+    [alert] = pipeline.feed(update).alerts
+    assert alert.summary == update.sentences[0].text
+
+
 def test_a_rule_may_count_the_injured(pipeline, store):
     set_rules(store, EventRule(name="hurt", min_injured=10))
     assert not pipeline.feed(report("raid", injured=9, killed=20)).alerts

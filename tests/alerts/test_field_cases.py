@@ -2,10 +2,13 @@
 
 import datetime as dt
 
+import pytest
+
 from tests import fakes
 from tests.alerts.builders import set_receivers, set_rules
 from tests.link.builders import NOW, days, report
 from tocsin.schemas.rules import EventRule, SurgeRule
+from tocsin.sources.reading import SourceOptions, read_sources
 from tocsin.stages.alerts.reading import current_alerts
 from tocsin.stages.analyse.analyser import Analyser
 from tocsin.streams.embedded import EmbeddedRunner
@@ -18,16 +21,44 @@ PEOPLE = """
     Nurses Farmers Dockers Weavers Tailors Miners Porters Hawkers Herders Boatmen
     Cobblers Welders Midwives Butchers Masons Janitors Couriers Plumbers Rangers Brewers
 """.split()
+TEAR_GAS = "Police fired tear gas at teachers marching in Nakuru on Tuesday."
+URL = "https://news.example/nakuru"
 
 
-def test_an_edited_article_raises_no_second_alert(pipeline, store):
+def run(store, items):
+    """As a new process would."""
+    runner = EmbeddedRunner(store, Analyser(fakes.FakeModels(), store))
+    runner.run(items, keep_all=False, progress=lambda _: None)
+    return list(current_alerts(store))
+
+
+@pytest.mark.parametrize(
+    ("text", "changes"),
+    [
+        (TEAR_GAS.replace("teachers", "techers"), {"url": f"{URL}?utm_source=x"}),
+        (TEAR_GAS, {"url": f"{URL}#comments"}),
+        (TEAR_GAS, {"published": NOW + days(1)}),
+        (TEAR_GAS, {"published": None}),
+        (TEAR_GAS.replace("Nakuru", "Kisumu"), {}),
+        (TEAR_GAS.replace("Tuesday", "Monday"), {}),
+        (f"{TEAR_GAS} Two teachers were injured by the tear gas.", {}),
+    ],
+)
+def test_an_edited_article_raises_no_second_alert(store, text, changes):
     set_rules(store, EventRule(name="all"))
-    text = "Police fired tear gas at teachers marching in Nakuru on Tuesday."
-    url = "https://news.example/nakuru"
-    pipeline.feed(*fakes.reports(fakes.article(text.replace("teachers", "techers"), url=url)))
-    pipeline.feed(*fakes.reports(fakes.article(text, url=f"{url}?utm_source=x")))
-    [alert] = current_alerts(store)
+    run(store, [fakes.article(TEAR_GAS, url=URL)])
+    [alert] = run(store, [fakes.article(text, **{"url": URL} | changes)])
     assert len(alert.articles) == 1
+
+
+def test_a_stale_toll_raises_its_alert_when_it_is_corrected(store):
+    set_rules(store, EventRule(name="toll", min_killed=5))
+    first = "A market bomb in Baidoa killed three people today."
+    later = "The toll from the Baidoa market bombing rose to six; 20 were hurt."
+    assert run(store, [fakes.article(first)]) == []
+    [alert] = run(store, [fakes.article(later, published=NOW + days(0.25))])
+    assert alert.title.endswith("2026-03-04: 6 killed, 20 injured")
+    assert (alert.summary, len(alert.articles)) == (later, 2)
 
 
 def test_ten_articles_and_a_restart_raise_one_alert_with_its_sources(pipeline, store):
@@ -59,20 +90,20 @@ def test_forty_undated_articles_make_no_surge(pipeline, store):
     assert len(pipeline.feed(*fakes.reports(*texts)).alerts) == 1
 
 
-def test_repeated_polls_raise_no_repeated_alerts(store):
+@pytest.mark.parametrize("unreadable", ["n/a", "", "Thu, 01 Jan 2099 00:00:00 GMT"])
+def test_repeated_polls_raise_no_repeated_alerts(store, tmp_path, unreadable):
     set_rules(store, EventRule(name="all"))
-    feed = [
-        fakes.article(
-            "Teachers marched in Nakuru today.",
-            url="https://news.example/1",
-            published=dt.datetime(2026, 2, 27, 12, 38, tzinfo=dt.UTC),
-        ),
-        fakes.article("Jets bombed Omdurman.", url="https://news.example/2", published=None),
-    ]
-    polls = []
-    for _ in range(3):
-        runner = EmbeddedRunner(store, Analyser(fakes.FakeModels(), store))
-        runner.run(feed, keep_all=False, progress=lambda _: None)
-        polls.append(list(current_alerts(store)))
+    dates = {
+        "Teachers marched in Nakuru today.": "Friday, February 27, 2026 - 12:38",
+        "Jets bombed Omdurman.": unreadable,
+    }
+    items = "".join(
+        f"<item><title>{title}</title><link>{URL}/{number}</link><pubDate>{date}</pubDate></item>"
+        for number, (title, date) in enumerate(dates.items())
+    )
+    feed = tmp_path / "feed.xml"
+    feed.write_text(f'<rss version="2.0"><channel><title>News</title>{items}</channel></rss>')
+    polls = [run(store, read_sources([str(feed)], store, SourceOptions())) for _ in range(3)]
     assert len(polls[0]) == 2
+    assert dt.date(2026, 2, 27) in [alert.date for alert in polls[0]]
     assert polls[0] == polls[1] == polls[2]

@@ -1,9 +1,6 @@
-import csv
-import io
-import itertools
 import sys
 import textwrap
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import closing
 
 import click
@@ -20,7 +17,7 @@ _MOST_SHOWN = 3
 @click.option(
     "--format",
     "form",
-    type=click.Choice(["table", "jsonl", "csv"], case_sensitive=False),
+    type=click.Choice(["table", "jsonl", "csv", "geojson"], case_sensitive=False),
     default="table",
     help="The table shows only the first few events and sources.",
 )
@@ -43,15 +40,16 @@ def alerts(settings: Settings, form: str, kind: str | None, rule: str | None) ->
         found = (a for a in current_alerts(store) if kind in (None, a.kind))
         found = (a for a in found if rule in (None, a.rule))
         if form == "table":
-            _print_table(found)
+            _print_table(found, filtered=bool(kind or rule))
         else:
-            lines = _csv(found) if form == "csv" else (a.model_dump_json() + "\n" for a in found)
+            from tocsin.cli.alert_formats import write
+
             # Bytes, so that the file is UTF-8 and keeps its line ends whatever the locale.
-            sys.stdout.buffer.writelines(line.encode() for line in lines)
+            sys.stdout.buffer.writelines(piece.encode() for piece in write(form, found, store))
             sys.stdout.buffer.flush()
 
 
-def _print_table(found: Iterable[Alert]) -> None:
+def _print_table(found: Iterable[Alert], *, filtered: bool) -> None:
     from tocsin.exports.labels import link
 
     width = max(60, min(out.width, 110)) - _MARGIN
@@ -64,6 +62,8 @@ def _print_table(found: Iterable[Alert]) -> None:
         click.echo(f"{alert.date}  {alert.kind}".ljust(_MARGIN) + body.lstrip() + "\n")
     if count:
         err.print(f"{count:,} alert{'s' * (count != 1)}.")
+    elif filtered:
+        err.print("No alerts match. Try without --kind or --rule.")
     else:
         err.print("No alerts. `tocsin rules` says which events raise one.")
 
@@ -71,27 +71,3 @@ def _print_table(found: Iterable[Alert]) -> None:
 def _few(ids: list[str]) -> str:
     more = len(ids) - _MOST_SHOWN
     return ", ".join(ids[:_MOST_SHOWN]) + (f" and {more} more" if more > 0 else "")
-
-
-def _csv(found: Iterable[Alert]) -> Iterator[str]:
-    from tocsin.exports.acled import _inert
-    from tocsin.exports.labels import link
-
-    plain = (
-        "id kind rule date raised type country place title reason summary suggested_name".split()
-    )
-    header = [*plain, "suggested_phrases", "events", "source_urls", "source_titles"]
-    rows = (
-        [
-            *(getattr(alert, field) for field in plain),
-            "; ".join(alert.suggested_phrases),
-            " ".join(alert.events),
-            " ".join(filter(None, (link(article.url) for article in alert.articles))),
-            "\n".join(article.title for article in alert.articles if article.title),
-        ]
-        for alert in found
-    )
-    for row in itertools.chain([header], rows):
-        line = io.StringIO()
-        csv.writer(line).writerow(map(_inert, row))
-        yield line.getvalue()

@@ -51,7 +51,7 @@ def _usual(calendar: Calendar, series: Series, window: range) -> float | None:
 
 def _alert_id(rule: SurgeRule, signature: Signature, last_day: int) -> str:
     """Made from the day, because the event that tipped the count may be merged or retyped."""
-    return digest(rule.name, signature.type, str(signature.country), str(last_day))
+    return digest("surge_rule", rule.name, signature.type, str(signature.country), str(last_day))
 
 
 def _alert(

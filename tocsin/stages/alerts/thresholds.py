@@ -19,7 +19,7 @@ def event_alert(rule: EventRule, batch: Batch, dossier: Dossier, report: Report)
     ):
         return None
     # An event that was merged into this one may have raised the alert already.
-    alert_ids = [digest(rule.name, event_id) for event_id in (event.id, *dossier.absorbed)]
+    alert_ids = [digest("event_rule", rule.name, each) for each in (event.id, *dossier.absorbed)]
     if batch.claimed(alert_ids):
         return None
     return Alert(
@@ -28,7 +28,7 @@ def event_alert(rule: EventRule, batch: Batch, dossier: Dossier, report: Report)
         rule=rule.name,
         title=_title(event),
         reason=_reason(rule, event),
-        summary=event.title,
+        summary=_summary(event),
         type=event.type,
         country=event.country,
         place=event.place,
@@ -46,6 +46,15 @@ def _title(event: Event) -> str:
     counts = {"killed": event.killed, "injured": event.injured}
     toll = ", ".join(f"{count} {fate}" for fate, count in counts.items() if count)
     return f"{title}: {toll}" if toll else title
+
+
+def _summary(event: Event) -> str:
+    """Once a toll is revised, the event's first sentence would contradict the alert's title."""
+    for fate in ("killed", "injured"):
+        if sum(change.field == fate for change in event.toll_history) > 1:
+            quote = event.evidence.get(fate)
+            return " ".join(quote.text.split()) if quote else event.title
+    return event.title
 
 
 def _reason(rule: EventRule, event: Event) -> str:
