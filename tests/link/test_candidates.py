@@ -1,0 +1,91 @@
+"""The shortcuts before a full comparison lose no event that a report would have joined."""
+
+import random
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.link.builders import TODAY, Pipeline, days, report
+from tests.link.test_any_log import reports
+from tocsin.schemas.ledger import Signature
+from tocsin.stages.link import memo
+from tocsin.stages.link.live import LiveEvents
+from tocsin.stages.link.matching import affinity
+from tocsin.stages.link.outline import Outline, within_reach
+from tocsin.stages.link.profile import Profile
+
+
+def signature(story, country="SD", day=TODAY):
+    embedding = report(story).embedding
+    return Signature(
+        id=story, touched=0, type="attack", fit=1, country=country, day=day, embedding=embedding
+    )
+
+
+@pytest.fixture(scope="module")
+def crowd():
+    return [signature(f"raid n{n} m{n}", day=TODAY - days(n % 5)) for n in range(1000)]
+
+
+def test_a_story_is_found_in_a_crowd_of_its_kind(crowd):
+    live = LiveEvents(crowd)
+    for number in range(0, 1000, 37):
+        retold = report(f"raid n{number} m{number} later").embedding
+        assert live.candidates(retold, "SD", TODAY)[0] == crowd[number].id
+
+
+def test_candidates_depend_on_neither_the_order_of_events_nor_those_removed(crowd):
+    churned = LiveEvents(random.Random(0).sample(crowd, len(crowd)))
+    for each in crowd[:500]:
+        churned.remove(each.id)
+    fresh = LiveEvents(crowd[500:])
+    for number in range(0, 1000, 37):
+        search = report(f"raid n{number}").embedding, "SD", TODAY
+        assert len(fresh.candidates(*search)) == 8
+        assert churned.candidates(*search) == fresh.candidates(*search)
+
+
+@pytest.mark.parametrize(
+    ("country", "day", "plausible"),
+    [
+        ("SD", TODAY - days(60), True),
+        ("SD", TODAY + days(61), False),
+        ("KE", TODAY + days(2), True),
+        ("KE", TODAY - days(3), False),
+        ("KE", None, True),
+        (None, TODAY - days(60), True),
+        (None, None, True),
+    ],
+)
+def test_place_and_day_rule_events_out_only_when_known(country, day, plausible):
+    story = report("raid").embedding
+    assert bool(LiveEvents([signature("raid", country, day)]).candidates(story, "SD", TODAY)) == (
+        plausible
+    )
+    assert bool(LiveEvents([signature("raid")]).candidates(story, country, day)) == plausible
+
+
+@settings(max_examples=150, derandomize=True, database=None, deadline=None)
+@given(new=reports, held=st.lists(reports, min_size=1, max_size=3))
+def test_an_outline_rules_out_no_match(new, held):
+    own, other = Profile([new]), Profile(held)
+    if affinity(own, other) > 0:
+        assert within_reach(Outline(own), {"event": Outline(other)}) == ["event"]
+
+
+def test_unrelated_events_are_not_read_from_the_store(pipeline, store, monkeypatch):
+    monkeypatch.setattr(memo, "_MOST_REPORTS", 1)
+    change = pipeline.feed(*(report(f"raid{n}", town=f"town{n}") for n in range(10)))
+    read, dossiers = [], store.dossiers
+    monkeypatch.setattr(store, "dossiers", lambda ids: read.extend(ids) or dossiers(ids))
+    pipeline.feed(report("raid3", "b", town="town3"))
+    assert read == [change.dossiers[3].event.id]
+
+
+def test_the_memo_is_bounded(store, monkeypatch):
+    monkeypatch.setattr(memo, "_MOST_REPORTS", 3)
+    pipeline = Pipeline(store, capacity=5)
+    pipeline.feed(*(report(f"raid{number}") for number in range(20)))
+    kept = pipeline.linker._live.memo
+    assert (len(kept.outlines), len(kept.latest)) == (5, 3)
