@@ -1,7 +1,8 @@
+import re
 from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Annotated, Self
-from urllib.parse import parse_qsl, urlencode, urlsplit
+from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field, StrictInt, model_validator
 
@@ -9,9 +10,11 @@ from tocsin.schemas.base import Record, digest
 
 MAX_ARTICLE_BYTES = 1_000_000
 _TRACKING = tuple(
-    "utm_ fbclid gclid msclkid igshid ocid cmpid mc_cid mc_eid at_medium at_campaign traffic_source"
-    " xtor smid ns_".split()
+    "utm_ fbclid gclid msclkid igshid ocid cmpid mc_cid mc_eid at_ traffic_source xtor smid ns_"
+    " maca".split()
 )
+# These say how a reader came, as in ref=rss. With figures in them, they may name the article.
+_REFERRAL = re.compile(r"(?:ref|src|source|from|via|cmp|ito|output(?:type)?)=\D*|(?:amp|rss)=.?")
 
 
 def _with_zone(time: datetime) -> datetime:
@@ -63,7 +66,7 @@ class Article(Record):
 
     @property
     def outlet(self) -> str:
-        return (self.source or "").strip().casefold() or _address(self.url)[0] or self.key
+        return " ".join((self.source or "").casefold().split()) or _address(self.url)[0] or self.key
 
 
 class Arrival(Record):
@@ -93,10 +96,14 @@ def _address(url: str | None) -> tuple[str, str]:
         parts = urlsplit((url or "").strip())
     except ValueError:
         return "", ""
-    host = parts.netloc.lower().removeprefix("www.")
-    path = parts.path.rstrip("/")
-    pairs = parse_qsl(parts.query, keep_blank_values=True)
-    query = urlencode(sorted(pair for pair in pairs if not pair[0].lower().startswith(_TRACKING)))
+    host = re.sub(r"^(?:www|m|amp)\.(?=.+\.)|:(?:80|443)$", "", parts.netloc.lower())
+    path = unquote(parts.path, errors="backslashreplace").rstrip("/").removesuffix("/amp")
+    pairs = parse_qsl(parts.query, keep_blank_values=True, errors="backslashreplace")
+    query = urlencode(sorted(pair for pair in pairs if not _is_tracking("=".join(pair).lower())))
     # A fragment is a place in a page, unless the site routes by it.
     route = f"#{parts.fragment}" if parts.fragment.startswith(("/", "!")) else ""
     return host, f"{host}{path}?{query}{route}" if host and (path or query or route) else ""
+
+
+def _is_tracking(parameter: str) -> bool:
+    return parameter.startswith(_TRACKING) or _REFERRAL.fullmatch(parameter) is not None

@@ -6,7 +6,8 @@ from urllib.parse import urljoin, urlsplit
 
 _CREDENTIALS = re.compile(r"(?<=//)[^/?#]*@")
 _SECRET = re.compile(
-    r"([?&;][\w.-]{0,40}(?:key|token|secret|pass|auth|sig)[\w.-]{0,40}=)[^&#]+", re.IGNORECASE
+    r"([?&;][\w.-]{0,40}(?:key(?!word)|token|secret|pass|auth(?!ors?=)|sig)[\w.-]{0,40}=)[^&#]+",
+    re.IGNORECASE,
 )
 _NAT64 = ip_network("64:ff9b::/96")
 

@@ -2,6 +2,7 @@ import asyncio
 import queue
 import threading
 from collections.abc import Awaitable, Callable, Coroutine, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any, TypeVar
 
@@ -9,6 +10,7 @@ T = TypeVar("T")
 Emit = Callable[[T], Awaitable[None]]
 
 _MOST_WAITING = 256
+_MOST_THREADS = 256
 
 
 def in_background(produce: Callable[[Emit[T]], Coroutine[Any, Any, None]]) -> Iterator[T]:
@@ -24,6 +26,8 @@ def in_background(produce: Callable[[Emit[T]], Coroutine[Any, Any, None]]) -> It
         waiting.put((item,))
 
     loop = asyncio.new_event_loop()
+    # A name's look-up holds a thread even after its time-out, and asyncio's own pool has few.
+    loop.set_default_executor(ThreadPoolExecutor(_MOST_THREADS))
     task = loop.create_task(produce(emit))
 
     def run() -> None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import chain, islice
 
 from tocsin.schemas.article import Rejection
-from tocsin.sources.limits import MAX_RECORD, UnreadableError, too_large
+from tocsin.sources.limits import MAX_FILE, MAX_RECORD, UnreadableError, too_large
 from tocsin.sources.rows import Row, reject
 from tocsin.sources.tables import HEADER_WITHIN, Header, header_score, no_header
 from tocsin.sources.text import INVALID_BYTES, has_invalid_bytes
@@ -15,6 +15,7 @@ from tocsin.sources.text import INVALID_BYTES, has_invalid_bytes
 _SEPARATORS = ",;\t|"
 _NO_SEPARATOR = "\x1f"
 _LONGEST_HEADER = 100_000
+_MOST_LINES_READ_AGAIN = 500_000
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,8 @@ def read_csv(
     for cells, taken in _split(chain(head[layout.line + 1 :], lines), separator, padded):
         position, raw = f"{name}:{number}", "".join(taken).rstrip("\r\n")
         number += len(taken)
+        if cells is None and separator == "\t" and raw.count("\t") == len(layout.cells) - 1:
+            cells = raw.split("\t")  # many programs write tabs with no quoting at all
         if len(raw) > MAX_RECORD:
             yield reject(position, too_large(MAX_RECORD), raw)
         elif has_invalid_bytes(raw):
@@ -79,13 +82,18 @@ def _split(
     unread = iter(lines)
     again: deque[str] = deque()
     taken: list[str] = []
+    size = read_again = 0
 
     def next_line() -> str:
+        nonlocal size
+        if size > MAX_FILE:
+            raise csv.Error("the row never ends")
         taken.append(again.popleft() if again else next(unread))
+        size += len(taken[-1])
         return taken[-1]
 
     while True:
-        taken = []
+        taken, size = [], 0
         rows = csv.reader(
             iter(next_line, None), delimiter=separator, skipinitialspace=padded, strict=True
         )
@@ -95,5 +103,8 @@ def _split(
             return
         except csv.Error:
             # A stray quote must not swallow the good rows after it.
+            read_again += len(taken) - 1
+            if read_again > _MOST_LINES_READ_AGAIN:
+                raise UnreadableError("too many of its quotes are never closed") from None
             again.extendleft(reversed(taken[1:]))
             yield None, taken[:1]

@@ -1,5 +1,6 @@
 """Decides whether 03/04/2026 is in March or April, from a flag or the file's other dates."""
 
+import logging
 import re
 from contextlib import suppress
 from datetime import date
@@ -7,6 +8,8 @@ from typing import get_args
 
 from tocsin.facts.wording import fold
 from tocsin.sources.options import DateOrder
+
+log = logging.getLogger(__name__)
 
 _NUMERIC = re.compile(
     r"(?<![0-9:./-])([0-9]{1,2})([/. -])([0-9]{1,2})\2([0-9]{4}|[0-9]{2})(?![0-9:])"
@@ -22,23 +25,30 @@ class DayOrder:
     def __init__(self, given: DateOrder | None = None) -> None:
         self._given = given
         self._possible: set[DateOrder] = {given} if given else set(get_args(DateOrder))
+        self._contradicted = False
 
     def learn(self, value: str) -> None:
-        if not self._given and (readings := _readings(value)):
+        if not (readings := _readings(value)):
+            return
+        if not self._given:
             self._possible &= set(readings)
+        elif self._given not in readings and not self._contradicted:
+            self._contradicted = True
+            log.warning("The date %.60r does not fit --date-order %s", value, self._given)
 
-    def is_ambiguous(self, value: str) -> bool:
-        return len(self._days(value)) > 1
+    def depends_on_others(self, value: str) -> bool:
+        """Whether later dates could settle this one, or cast doubt on what earlier ones showed."""
+        return not self._given and len(set(_readings(value).values())) > 1
 
     def resolve(self, value: str) -> str:
         """The value, with any date in figures rewritten year first."""
         days = self._days(value)
         if len(days) > 1:
             flags = " or ".join(f"--date-order {order}" for order in _readings(value))
-            raise AmbiguousDateError(
-                f"the date {value!r:.60} is ambiguous, as day and month could be "
-                f"in either order: pass {flags}"
-            )
+            why = "day and month could be in either order"
+            if not self._possible:
+                why = "some other dates have the day first and some the month"
+            raise AmbiguousDateError(f"the date {value!r:.60} is ambiguous, as {why}: pass {flags}")
         return _NUMERIC.sub(days.pop().isoformat(), fold(value), count=1) if days else value
 
     def _days(self, value: str) -> set[date]:

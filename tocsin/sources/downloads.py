@@ -2,6 +2,7 @@
 
 import asyncio
 import socket
+import ssl
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -10,7 +11,8 @@ from importlib.metadata import version
 
 import httpx2
 
-from tocsin.sources.addresses import is_public
+from tocsin.errors import TocsinError
+from tocsin.sources.addresses import is_public, masked
 from tocsin.sources.limits import MAX_PAGE, UnreadableError, too_large
 from tocsin.sources.options import SourceOptions
 
@@ -34,9 +36,15 @@ class Download:
 class Downloader:
     def __init__(self, options: SourceOptions) -> None:
         self._options = options
-        self._open = _client(proxied=True)
+        try:
+            tls = httpx2.create_ssl_context()
+            self._open = _client(tls, proxied=True)
+        except (ImportError, OSError, ValueError, httpx2.InvalidURL) as error:
+            raise TocsinError(
+                f"cannot use the proxy or SSL_CERT_FILE that is set: {masked(str(error))}"
+            ) from None
         # A proxy would look the name up again, and so undo the check on its address.
-        self._guarded = _client(proxied=False)
+        self._guarded = _client(tls, proxied=False)
 
     async def close(self) -> None:
         await self._open.aclose()
@@ -92,13 +100,14 @@ class Downloader:
         return await _receive(self._guarded, url, url.copy_with(host=last), headers)
 
 
-def _client(*, proxied: bool) -> httpx2.AsyncClient:
+def _client(tls: ssl.SSLContext, *, proxied: bool) -> httpx2.AsyncClient:
     return httpx2.AsyncClient(
         headers={"User-Agent": f"{AGENT}/{version('tocsin')} (news monitor)"},
         cookies=CookieJar(DefaultCookiePolicy(allowed_domains=[])),
         timeout=None,  # each request has one deadline for the whole of it
         # A connection to a bare address must not be used again under another site's name.
         limits=httpx2.Limits(max_connections=None, max_keepalive_connections=0),
+        verify=tls,
         trust_env=proxied,
     )
 

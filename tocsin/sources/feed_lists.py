@@ -1,7 +1,9 @@
 """Lists of feeds: OPML, or one address a line."""
 
 import logging
-from html.parser import HTMLParser
+import re
+
+from lxml import etree
 
 from tocsin.sources.addresses import feed_address, masked
 from tocsin.sources.limits import UnreadableError
@@ -9,13 +11,14 @@ from tocsin.sources.markup import safe_xml
 
 log = logging.getLogger(__name__)
 
+_COMMENT = re.compile(r"(?:^|\s)#.*")
+
 
 def read_opml(name: str, data: bytes) -> list[str]:
-    # Not an XML parser, as lists that were edited by hand have bare ampersands.
-    reader = _Outlines()
-    reader.feed(safe_xml(data).decode(errors="replace").replace("<![", "<!"))
-    reader.close()
-    return _usable(name, reader.links)
+    # Not the XML parser, as lists that were edited by hand have bare ampersands and quotes.
+    root = etree.fromstring(safe_xml(data), etree.HTMLParser(encoding="utf-8"))
+    outlines = [] if root is None else root.iter("outline")
+    return _usable(name, [link for outline in outlines if (link := outline.get("xmlurl"))])
 
 
 def read_addresses(name: str, text: str) -> list[str]:
@@ -23,13 +26,18 @@ def read_addresses(name: str, text: str) -> list[str]:
 
 
 def is_addresses(text: str) -> bool:
+    """Whether most lines are addresses: one typo must not turn a list into an article."""
     entries = _entries(text)
-    return bool(entries) and all(" " not in entry and feed_address(entry) for entry in entries)
+    return 2 * sum(map(_is_address, entries)) > len(entries)
+
+
+def _is_address(entry: str) -> bool:
+    return len(entry.split()) == 1 and feed_address(entry) is not None
 
 
 def _entries(text: str) -> list[str]:
-    lines = (line.strip() for line in text.splitlines())
-    return [line for line in lines if line and not line.startswith("#")]
+    lines = (_COMMENT.sub("", line).strip() for line in text.splitlines())
+    return [line for line in lines if line]
 
 
 def _usable(name: str, links: list[str]) -> list[str]:
@@ -42,13 +50,3 @@ def _usable(name: str, links: list[str]) -> list[str]:
     if not addresses:
         raise UnreadableError("it lists no feeds")
     return addresses
-
-
-class _Outlines(HTMLParser):
-    def __init__(self) -> None:
-        super().__init__()
-        self.links: list[str] = []
-
-    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        if tag == "outline" and (link := dict(attrs).get("xmlurl")):
-            self.links.append(link)

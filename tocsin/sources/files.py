@@ -60,6 +60,7 @@ def read_file(
     with closing(_read_chunks(source)) as rest:
         head = next(rest, b"")
         if not head:
+            log.warning("Nothing was read from %s, which is empty", name)
             return
         form = options.input_format or find_format(name, head, options)
         chunks = chain([head], rest)
@@ -82,9 +83,11 @@ def read_file(
 def _rows(
     name: str, form: Format, chunks: Iterator[bytes], options: SourceOptions
 ) -> Iterator[Row | Rejection]:
-    if form in ("json", "csv"):
-        read = read_json if form == "json" else read_csv
-        yield from read(name, split_lines(decode(chunks, options.encoding)), options.columns)
+    lines = split_lines(decode(chunks, options.encoding))
+    if form == "json":
+        yield from _noting_absent_keys(name, read_json(name, lines, options.columns), options)
+    elif form == "csv":
+        yield from read_csv(name, lines, options.columns)
     elif form == "xlsx":
         from tocsin.sources.workbooks import read_workbook  # slow to import
 
@@ -94,6 +97,8 @@ def _rows(
 
         data = read_whole(chunks, MAX_PAGE)
         fields = read_page(data)
+        if not fields.keys() & {"title", "text"}:
+            raise UnreadableError("no article was found in the page")
         named = {} if "url" in fields else {"id": Path(name).name}
         yield Row(name, named | fields, data.decode(errors="surrogateescape"))
     else:
@@ -102,6 +107,19 @@ def _rows(
             yield reject(name, INVALID_BYTES, text)
         else:
             yield Row(name, {"id": Path(name).name, "text": text}, text)
+
+
+def _noting_absent_keys(
+    name: str, rows: Iterator[Row | Rejection], options: SourceOptions
+) -> Iterator[Row | Rejection]:
+    """JSON has no header against which a mistyped --column could be checked."""
+    absent = set(options.columns)
+    for row in rows:
+        if isinstance(row, Row):
+            absent -= row.fields.keys()
+        yield row
+    for field in sorted(absent):
+        log.warning("No article in %s has the key %r", name, options.columns[field])
 
 
 def _read_text(chunks: Iterator[bytes], options: SourceOptions) -> str:

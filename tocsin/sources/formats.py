@@ -25,10 +25,15 @@ _ROOTS: dict[str, Format] = {
 }  # fmt: skip
 _ROOT = re.compile(r"<(?:!doctype\s+|\w+:)?(rss|feed|rdf|opml|html)[\s>]", re.IGNORECASE)
 _JSON = re.compile(r'\s*(?:\[\s*)?\{\s*"')
+_NEXIS = re.compile(r"^[ \t]*1 of [0-9]+ DOCUMENTS\s*$", re.MULTILINE)
 _FOREIGN = {
     b"\xd0\xcf\x11\xe0": "it is an old or password-protected Office file: save it as .xlsx or CSV",
     b"%PDF-": "it is a PDF: save its text as .txt",
     b"{\\rtf": "it is in Rich Text Format: save it as .txt",
+    b"WARC/1": "it is a WARC archive: extract its articles first, as news-please does",
+    b"BZh91AY": "it is packed with bzip2: unpack it, or use gzip",
+    b"\xfd7zXZ": "it is packed with xz: unpack it, or use gzip",
+    b"\x28\xb5\x2f\xfd": "it is packed with zstd: unpack it, or use gzip",
     b"PAR1": "it is a Parquet file: export it as JSON Lines or CSV",
 }
 
@@ -59,13 +64,12 @@ def find_format(name: str, head: bytes, options: SourceOptions) -> Format:
         return rooted or "feed"
     if _JSON.match(start):
         return "json"
-    if is_addresses(start):
-        return "urls"
+    if _NEXIS.search(start):
+        raise UnreadableError("it is a Nexis export of many articles: convert it to CSV")
     # Excel saves tab-separated tables as .txt, but one word alone on a line proves nothing there.
     layout = find_layout(start.splitlines()[:HEADER_WITHIN], options.columns)
+    has_header = layout.score > 1 or (layout.score and not named and not layout.line)
     # A broken line of JSON can pass for a header, but for its braces.
-    if any("{" in cell for cell in layout.cells):
-        return named or "json"
-    if layout.score > 1 or (layout.score and not named and not layout.line):
+    if has_header and not any("{" in cell for cell in layout.cells):
         return "csv"
-    return named or "json"
+    return "urls" if is_addresses(start) else named or "json"

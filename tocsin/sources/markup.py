@@ -1,75 +1,96 @@
 """Checks on XML before a parser sees it, and HTML fragments as plain text."""
 
 import re
-from contextlib import suppress
-from html.parser import HTMLParser
-from xml.parsers import expat
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 
 from feedparser.encodings import convert_to_utf8
+from lxml import etree
 
 from tocsin.sources.limits import HAS_ENTITIES, MAX_DEPTH, TOO_DEEP, UnreadableError
 
+_MARKUP = re.compile(
+    rb"""<!\[CDATA\[.*?(?:\]\]>|\Z) | <!--.*?(?:-->|\Z) | (?P<entity><!ENTITY)
+    | <(?P<closes>/?)(?P<name>[A-Za-z_][\w:.-]*+)(?:[^<>"']++|"[^<"]*+"|'[^<']*+')*+>""",
+    re.DOTALL | re.VERBOSE,
+)
+_ROOTS = (b"rss", b"feed", b"rdf", b"opml")
+# Careless feeds hold raw HTML, in which these need no end tag, so they count for less.
+_LEFT_OPEN = frozenset(b"br hr img p li td tr".split())
 _BLOCKS = frozenset("p div br li tr h1 h2 h3 h4 h5 h6 blockquote section article pre hr".split())
 _UNSEEN = frozenset(["script", "style", "figcaption"])
 
 
 def safe_xml(data: bytes, charset: str | None = None) -> bytes:
-    """The document in UTF-8. It may be ill-formed, as many feeds are."""
+    """The document in UTF-8, from its root on: a server's warnings often come before that."""
+    if data.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):  # feedparser would try UTF-8 first
+        charset = "utf-16le" if data.startswith(BOM_UTF16_LE) else "utf-16be"
     headers = {"content-type": f"application/xml; charset={charset}"} if charset else {}
     try:
-        xml: bytes = convert_to_utf8(headers, data, {})
+        xml: bytes = convert_to_utf8(headers, data.lstrip(), {})
     except ValueError:
         raise UnreadableError("the encoding that it declares cannot be right") from None
-    if b"<!ENTITY" in xml:
-        raise UnreadableError(HAS_ENTITIES)
-    depth = 0
+    check_xml(xml)
+    for tag in _MARKUP.finditer(xml):
+        if tag["name"] and tag["name"].lower().rpartition(b":")[2] in _ROOTS:
+            return xml[tag.start() :]
+    raise UnreadableError("it is not an RSS or Atom feed, nor an OPML list")
 
-    def step(levels: int) -> None:
-        nonlocal depth
-        depth += levels
-        if depth > MAX_DEPTH:
+
+def check_xml(xml: bytes) -> None:
+    """Refuse entities and deep nesting. A parser would stop at the first flaw, and miss them."""
+    opened: list[bytes] = []
+    depths = [0.0]
+    for tag in _MARKUP.finditer(xml):
+        name = tag["name"]
+        if tag["entity"]:
+            raise UnreadableError(HAS_ENTITIES)
+        if not name or tag[0].endswith(b"/>"):
+            continue
+        if not tag["closes"]:
+            opened.append(name)
+            depths.append(depths[-1] + (1 / 16 if name.lower() in _LEFT_OPEN else 1))
+        elif name in opened:
+            while opened.pop() != name:
+                pass
+            del depths[len(opened) + 1 :]
+        if depths[-1] > MAX_DEPTH:
             raise UnreadableError(TOO_DEEP)
-
-    parser = expat.ParserCreate("utf-8")
-    parser.StartElementHandler = lambda name, attributes: step(1)
-    parser.EndElementHandler = lambda name: step(-1)
-    with suppress(expat.ExpatError):
-        parser.Parse(xml, True)
-    return xml
 
 
 def plain_text(html: str) -> str:
     """The words of a fragment, with an empty line between paragraphs."""
     reader = _Paragraphs()
-    # HTMLParser fails on a marked section that it does not know.
-    reader.feed(html.replace("<![", "<!"))
-    reader.close()
-    paragraphs = (" ".join("".join(parts).split()) for parts in reader.paragraphs)
+    parser = etree.HTMLParser(target=reader, encoding="utf-8", huge_tree=True)
+    parser.feed(b"<body>" + html.encode(errors="replace"))
+    parser.close()
+    paragraphs = (" ".join(part.split()) for part in re.split(r"\n[ \t\r]*\n", reader.close()))
     return "\n\n".join(filter(None, paragraphs))
 
 
-class _Paragraphs(HTMLParser):
+class _Paragraphs:
+    """A target for lxml's parser."""
+
     def __init__(self) -> None:
-        super().__init__()
-        self.paragraphs: list[list[str]] = [[]]
-        self._hidden = False
+        self._parts: list[str] = []
+        self._hidden = 0
 
-    def handle_starttag(self, tag: str, attrs: object) -> None:
-        self._hidden |= tag in _UNSEEN
+    def start(self, tag: str, attributes: object) -> None:
+        self._hidden += tag in _UNSEEN
         self._separate(tag)
 
-    def handle_endtag(self, tag: str) -> None:
-        self._hidden &= tag not in _UNSEEN
+    def end(self, tag: str) -> None:
+        self._hidden -= tag in _UNSEEN
         self._separate(tag)
 
-    def handle_data(self, data: str) -> None:
+    def data(self, text: str) -> None:
         if not self._hidden:
-            first, *others = re.split(r"\n[ \t\r]*\n", data)
-            self.paragraphs[-1].append(first)
-            self.paragraphs += ([other] for other in others)
+            self._parts.append(text)
+
+    def close(self) -> str:
+        return "".join(self._parts)
 
     def _separate(self, tag: str) -> None:
         if tag in _BLOCKS:
-            self.paragraphs.append([])
+            self._parts.append("\n\n")
         elif tag in ("td", "th"):
-            self.paragraphs[-1].append(" ")
+            self._parts.append(" ")

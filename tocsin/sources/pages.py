@@ -2,12 +2,15 @@
 
 import logging
 import re
+import warnings
 
-import trafilatura
 from lxml.html import HtmlElement
 
 from tocsin.sources.addresses import web_link
 from tocsin.sources.limits import UnreadableError
+
+with warnings.catch_warnings(action="ignore"):  # about SOCKS, for downloads that it never makes
+    import trafilatura
 
 # It logs errors of its own about pages that we report on anyway.
 logging.getLogger("trafilatura").addHandler(logging.NullHandler())
@@ -24,6 +27,15 @@ _LINKED_DATA_DATE = re.compile(r'"datePublished"\s*:\s*"([^"]{1,100})"')
 
 def read_page(data: bytes) -> dict[str, str]:
     """An article's fields, as far as the page gives them."""
+    try:
+        return _extract(data)
+    except UnreadableError:
+        raise
+    except Exception as error:  # one odd page must cost neither a run nor a feed
+        raise UnreadableError("its markup could not be read") from error
+
+
+def _extract(data: bytes) -> dict[str, str]:
     tree = trafilatura.load_html(data)
     if tree is None:
         raise UnreadableError("it is not a web page")

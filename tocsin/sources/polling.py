@@ -112,7 +112,7 @@ class Poller:
                 "newest": datetime.now(UTC) if count else feed.newest,
                 "etag": download.headers.get("etag"),
                 "last_modified": download.headers.get("last-modified"),
-                "seen": answer.listed,
+                "seen": answer.listed or feed.seen,  # some feeds come back empty now and then
             }
         )
 

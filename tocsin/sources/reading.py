@@ -79,6 +79,8 @@ def _read(
             faults.append("no feed could be read")
     elif options.follow and not faults:
         log.warning("There is no feed to follow: files are read once")
+    if options.full_text and len(files) > lists:
+        log.warning("--full-text was not applied to files: it is for feeds given by address")
     if faults:
         others = f" (and {len(faults) - 1} more, named above)" if len(faults) > 1 else ""
         raise TocsinError(faults[0] + others)

@@ -6,6 +6,7 @@ import re
 from collections.abc import Mapping
 from datetime import date, datetime
 from functools import lru_cache
+from math import isnan
 from typing import Any
 
 import pycountry
@@ -20,6 +21,7 @@ from tocsin.sources.timestamps import parse_timestamp
 log = logging.getLogger(__name__)
 
 _SORTS: dict[str, tuple[type, ...]] = {"id": (str, int), "published": (str, int, float, date)}
+_CUT_SHORT = re.compile(r" ?\[\+[0-9]+ chars\]\Z")  # NewsAPI's mark
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 
 
@@ -81,7 +83,7 @@ def pick_fields(record: object, columns: Mapping[str, str]) -> dict[str, Any]:
             value = _unwrap(record.get(key)) if field == "source" else record.get(key)
             # Under another name, a value of the wrong sort is just an extra key.
             fits = key == field or isinstance(value, _SORTS.get(field, str))
-            if fits and value is not None and (not isinstance(value, str) or value.strip()):
+            if fits and not _is_missing(value):
                 fields[field] = value
                 break
     return fields
@@ -95,6 +97,12 @@ def build_article(fields: Mapping[str, Any], published: datetime | None) -> Arti
         raise ValueError(explain(error)) from None
 
 
+def _is_missing(value: object) -> bool:
+    if isinstance(value, float):
+        return isnan(value)  # an empty cell, as pandas writes it
+    return value is None or (isinstance(value, str) and not value.strip())
+
+
 def _unwrap(source: object) -> object:
     if isinstance(source, Mapping):
         return next(filter(None, map(source.get, ("name", "title", "uri", "id"))), None)
@@ -102,12 +110,16 @@ def _unwrap(source: object) -> object:
 
 
 def _tidy(field: str, value: object) -> object:
+    if field == "id" and isinstance(value, float) and value.is_integer():
+        return int(value)
     if not isinstance(value, str):
         return value
     # A text cut short may end in half an emoji. One character for another keeps the offsets.
     value = _HALF_CHARACTER.sub("\ufffd", value)
     if field == "lang":
         return _language_code(value.strip())
+    if field == "text":
+        return _CUT_SHORT.sub("", value)
     return value.strip() if field in ("url", "source") else value
 
 

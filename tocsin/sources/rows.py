@@ -58,7 +58,7 @@ class RowConverter:
         try:
             for row in rows:
                 self.learn(row)
-                unsure = isinstance(row, Row) and self._order.is_ambiguous(row.date)
+                unsure = isinstance(row, Row) and self._order.depends_on_others(row.date)
                 if not (held or (unsure and look_ahead)):
                     yield self.convert(row)
                     continue

@@ -1,7 +1,7 @@
 """Read a record's publication time, keeping the publisher's offset and guessing nothing."""
 
 import re
-from datetime import UTC, datetime, timedelta, timezone
+from datetime import UTC, date, datetime, timedelta, timezone
 
 from dateutil import parser
 
@@ -11,6 +11,8 @@ from tocsin.facts.wording import any_of, fold, phrases
 _PLACEHOLDERS = frozenset(
     ["", *phrases("- -- ? n/a na nan nat nil none null undefined unknown undated invalid_date")]
 )
+# What spreadsheets and databases put for a date that was never set.
+_UNSET_DAYS = {date(1899, 12, 30), date(1899, 12, 31), date(1900, 1, 1), date(9999, 12, 31)}
 # Where an abbreviation has several meanings: IST is India, BST Britain, CST and PST America.
 _ZONES = {
     name: timezone(timedelta(hours=hours))
@@ -72,9 +74,10 @@ def parse_timestamp(value: str | float) -> datetime | None:
     try:
         moment = _read(text)
         # Unset fields show as the epoch, in whatever zone the publisher's server keeps.
-        if abs(moment.timestamp()) < 86_400:
+        if abs(moment.timestamp()) < 86_400 or moment.date() in _UNSET_DAYS:
             return None
-        moment.astimezone(UTC)  # fails here, not in the caller, at the edge of the calendar
+        if not 1000 <= moment.year <= 9000:
+            raise ValueError("its year cannot be right")
     except (ValueError, ArithmeticError, OSError) as error:
         raise ValueError(f"cannot read the time {value!r:.120}: {error}; {_FIX}") from error
     return moment

@@ -11,10 +11,15 @@ from openpyxl.utils.escape import unescape
 
 from tocsin.schemas.article import Rejection
 from tocsin.sources.limits import HAS_ENTITIES, MAX_FILE, UnreadableError, too_large
+from tocsin.sources.markup import check_xml
 from tocsin.sources.rows import Row
 from tocsin.sources.tables import HEADER_WITHIN, Header, header_score, no_header
 
 _LAST_ROW = 1_048_576  # of any sheet in Excel
+_NOT_A_WORKBOOK = (
+    "it is a damaged workbook, or another kind of ZIP file: "
+    "unpack an archive, and save a document as .txt or a sheet as .xlsx"
+)
 _Sheet = list[tuple[int, list[str]]]
 
 
@@ -43,6 +48,9 @@ def _load(data: bytes) -> dict[str, _Sheet]:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             if sum(part.file_size for part in archive.infolist()) > MAX_FILE:
                 raise UnreadableError(f"unpacked, {too_large(MAX_FILE)}: save it as CSV")
+            for part in archive.namelist():
+                if part.endswith((".xml", ".rels")):
+                    check_xml(archive.read(part))
         with warnings.catch_warnings(action="ignore", category=UserWarning):  # about styles
             return _read_sheets(data)
     except UnreadableError:
@@ -50,7 +58,7 @@ def _load(data: bytes) -> dict[str, _Sheet]:
     except Exception as error:  # openpyxl has no error of its own for a damaged file
         if isinstance(error.__cause__ or error, DefusedXmlException):
             raise UnreadableError(HAS_ENTITIES) from None
-        raise UnreadableError("it is not an Excel workbook, or is damaged") from error
+        raise UnreadableError(_NOT_A_WORKBOOK) from error
 
 
 def _read_sheets(data: bytes) -> dict[str, _Sheet]:
