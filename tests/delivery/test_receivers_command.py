@@ -28,6 +28,13 @@ def test_a_failed_test_says_why(tocsin, inbox):
     assert "did not reach desk: the receiver answered HTTP 401" in result.stderr
 
 
+def test_a_password_that_no_header_can_hold_is_explained(tocsin, inbox):
+    tocsin("receivers", "add", "desk", f"http://me:s3cret€@{inbox.address}/")
+    result = tocsin("receivers", "test", "desk")
+    assert "cannot be encoded" in result.stderr
+    assert "s3cret" not in result.output
+
+
 @pytest.mark.parametrize("form", ["table", "jsonl"])
 def test_a_listing_holds_no_secret(tocsin, store, form):
     key = tocsin("receivers", "add", "desk", "https://s3cret:s3cret@a.example/s3cret?s3cret").stdout

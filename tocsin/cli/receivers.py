@@ -17,7 +17,9 @@ from tocsin.stages.alerts.edits import find_receiver, with_receiver, without_rec
 from tocsin.stores.connect import open_store
 
 _RETRY_SECONDS = 120
-_format = click.option("--format", "form", type=click.Choice(["table", "jsonl"]), default="table")
+_format = click.option(
+    "--format", "form", type=click.Choice(["table", "jsonl"], case_sensitive=False), default="table"
+)
 
 
 @click.group()

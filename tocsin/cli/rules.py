@@ -60,7 +60,9 @@ def add(settings: Settings, surge: bool, **flags: Any) -> None:
 
 
 @rules.command("list")
-@click.option("--format", "form", type=click.Choice(["table", "jsonl"]), default="table")
+@click.option(
+    "--format", "form", type=click.Choice(["table", "jsonl"], case_sensitive=False), default="table"
+)
 @pass_settings
 def list_rules(settings: Settings, form: str) -> None:
     """List the rules."""

@@ -45,5 +45,7 @@ def post(receiver: Receiver, message_id: str, payload: dict[str, Any]) -> None:
         raise DeliveryError("the TLS handshake failed: check the certificate") from None
     except requests.RequestException:
         raise DeliveryError("could not connect") from None
+    except ValueError:
+        raise DeliveryError("the URL's host, user name or password cannot be encoded") from None
     if not 200 <= status < 300:
         raise DeliveryError(f"the receiver answered HTTP {status}")

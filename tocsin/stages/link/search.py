@@ -70,7 +70,8 @@ class SearchTable:
         codes, ordinals = self._facts[:, : len(self._ids)]
 
         def within(days: int) -> NDArray[np.bool_]:
-            return (ordinals >= ordinal - days) & (ordinals <= ordinal + days)
+            inside: NDArray[np.bool_] = (ordinals >= ordinal - days) & (ordinals <= ordinal + days)
+            return inside
 
         if ordinal:
             near = within(_WINDOW_DAYS)
