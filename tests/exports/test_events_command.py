@@ -7,6 +7,7 @@ import pytest
 from rich.cells import cell_len
 
 from tests.exports.builders import citation, event, save
+from tocsin.exports.labels import country_code, country_names
 
 
 def listed(result):
@@ -46,6 +47,7 @@ def test_types_and_countries_are_taken_as_people_write_them(store, tocsin):
     [
         (["--type", "grenad"], "did you mean grenade?"),
         (["--country", "Atlantis"], "there is no country 'Atlantis'"),
+        (["--country", "Congo"], "two Congos"),
         (["--since", "03/04/2026"], "YYYY-MM-DD"),
         (["--since", "2026-03-05", "--until", "2026-03-01"], "reversed"),
         (["--min-confidence", "80"], "not in the range"),
@@ -79,3 +81,22 @@ def test_an_export_is_utf8_in_any_locale_and_loads_no_model(store, tmp_path):
     done = subprocess.run([sys.executable, *command], env=env, capture_output=True, check=True)
     assert json.loads(done.stdout)["title"] == "प्रदर्शन"
     assert b" torch\n" not in done.stderr
+
+
+def test_a_country_is_known_by_the_names_that_newsrooms_use():
+    codes = {
+        "UK": "GB",
+        "turkey": "TR",
+        "Turkiye": "TR",
+        "Cote d'Ivoire": "CI",
+        "Ivory Coast": "CI",
+        "DR Congo": "CD",
+        "guinea bissau": "GW",
+        "Bosnia and Herzegovina": "BA",
+        "NA": "NA",
+        "Niger": "NE",
+        "404": "KE",
+        "?": None,
+    }
+    assert {name: country_code(name) for name in codes} == codes
+    assert all(country_code(name) == code for code, name in country_names().items())

@@ -9,7 +9,11 @@ from tocsin.settings import Settings
 @click.command()
 @click.option("--host", default="127.0.0.1", show_default=True, help="Any other needs a token.")
 @click.option(
-    "--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 finds a free one."
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=8000,
+    show_default=True,
+    help="0 finds a free one.",
 )
 @click.option(
     "--token", envvar="TOCSIN_TOKEN", show_envvar=True, help="The password of every request."

@@ -9,7 +9,10 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 from tocsin.exports.labels import headline, link, outlet, type_label
 from tocsin.schemas.event import Event
 
-_NAMESPACES = {"xmlns": "http://www.w3.org/2005/Atom", "xmlns:georss": "http://www.georss.org/georss"}
+_NAMESPACES = {
+    "xmlns": "http://www.w3.org/2005/Atom",
+    "xmlns:georss": "http://www.georss.org/georss",
+}
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _NEVER = dt.datetime(1970, 1, 1, tzinfo=dt.UTC)
 

@@ -4,7 +4,7 @@ import difflib
 import re
 
 from tocsin.errors import TocsinError
-from tocsin.exports.labels import country_code
+from tocsin.exports.labels import country_code, country_names
 from tocsin.schemas.event import UNCLASSIFIED, EventFilter
 from tocsin.schemas.registry import Registry, builtin_types
 
@@ -39,6 +39,10 @@ def _type(given: str, known: list[str]) -> str:
 
 
 def _country(given: str) -> str:
+    if given.casefold() == "congo":
+        raise TocsinError("there are two Congos: give CD for Kinshasa's, or CG for Brazzaville's")
     if code := country_code(given):
         return code
-    raise TocsinError(f"there is no country {given!r}: give its two-letter code, such as KE")
+    close = difflib.get_close_matches(given.title(), country_names().values(), 1, 0.75)
+    advice = f"did you mean {close[0]}?" if close else "give its two-letter code, such as KE"
+    raise TocsinError(f"there is no country {given!r}: {advice}")

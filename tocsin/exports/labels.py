@@ -4,6 +4,7 @@ import re
 from functools import cache
 
 import pycountry
+from anyascii import anyascii
 from babel import Locale
 
 from tocsin.schemas.event import Citation, Event
@@ -29,6 +30,19 @@ _COUNTRIES = {
     "PS": "Palestine",
     "XK": "Kosovo",
 }
+# What newsrooms write, and neither list has.
+_ALSO_CALLED = {
+    "Britain": "GB",
+    "Burma": "MM",
+    "DR Congo": "CD",
+    "DRC": "CD",
+    "East Timor": "TL",
+    "Ivory Coast": "CI",
+    "Swaziland": "SZ",
+    "Turkey": "TR",
+    "UAE": "AE",
+    "UK": "GB",
+}
 _WEB_ADDRESS = re.compile(r"https?://([^\s/?#\\]+@)?(?P<host>[^\s/?#\\@]+)\S*", re.IGNORECASE)
 
 
@@ -50,13 +64,18 @@ def country_name(code: str | None) -> str:
 
 def country_code(given: str) -> str | None:
     """The alpha-2 code of a country, from any of its codes or English names."""
-    for code, name in country_names().items():
-        if given.casefold() in (code.casefold(), name.casefold()):
+    named = {name: code for code, each in country_names().items() for name in (code, each)}
+    for name, code in (named | _ALSO_CALLED).items():
+        if _letters(name) == _letters(given):
             return code
     try:
         return str(pycountry.countries.lookup(given).alpha_2)
     except LookupError:
         return None
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"\W", "", anyascii(name).lower())
 
 
 def whereabouts(event: Event) -> str:
@@ -73,7 +92,7 @@ def headline(event: Event) -> str:
 
 def link(url: str | None) -> str | None:
     """The address, if it is one that may become a link."""
-    address = (url or "").strip()
+    address = (url or "").strip().replace(" ", "%20")
     return address if address.isprintable() and _WEB_ADDRESS.fullmatch(address) else None
 
 

@@ -6,13 +6,14 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Header, HTTPException, Query, Request, Response
 from fastapi.responses import StreamingResponse
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, ConfigDict, Field
 
 from tocsin.exports.atom import write_atom
 from tocsin.exports.formats import FORMATS
 from tocsin.exports.labels import country_name, type_label
 from tocsin.exports.redaction import without_text
 from tocsin.schemas.event import Event
+from tocsin.stores.protocols import Store
 from tocsin.web.changes import Changes, changes_since, latest_version, stream_changes
 from tocsin.web.desk import TheDesk
 from tocsin.web.query import EventPage, Filters, event_page
@@ -21,23 +22,38 @@ router = APIRouter(prefix="/api/v1")
 
 _FEED_ENTRIES = 100
 _ROWS_A_CHUNK = 100
-_LARGEST_VERSION = 2**63 - 1
+_REPLACED = "The store has not reached that version, so it is not the one that gave it."
 
 
 class Fault(BaseModel):
     detail: str
 
 
-class Export(Filters):
+class Showing(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
     no_text: bool = Field(False, description="Leave out the publishers' headlines and sentences.")
 
     def shown(self, event: Event) -> Event:
         return without_text(event) if self.no_text else event
 
 
+class Export(Showing, Filters):
+    pass
+
+
 class Listing(Export):
     limit: int = Field(100, ge=1, le=1000)
     after: str = Field("", description="The `next` of the previous page.")
+
+
+class Since(Showing):
+    since: int = Field(0, ge=0, description="The last `next`, or 0 for everything.")
+    limit: int = Field(100, ge=1, le=1000)
+
+
+class Resuming(Showing):
+    since: int | None = Field(None, ge=0, description="By default, the present.")
 
 
 @router.get("/events")
@@ -56,7 +72,11 @@ def atom_feed(desk: TheDesk, request: Request, asked: Annotated[Export, Query()]
     subjects = [*map(type_label, wanted.types), *map(country_name, wanted.countries), wanted.text]
     feed = write_atom(
         [asked.shown(dossiers[event.id].event) for event in events],
-        {key: max(r.seen for r in found.reports) for key, found in dossiers.items() if found.reports},
+        {
+            key: max(r.seen for r in found.reports)
+            for key, found in dossiers.items()
+            if found.reports
+        },
         title="Tocsin: " + (", ".join(filter(None, subjects)) or "events"),
         url=str(request.url),
         site=str(request.base_url),
@@ -83,39 +103,44 @@ def export_events(
 
 
 @router.get("/events/{id}", responses={404: {"description": "There is no such event."}})
-def get_event(desk: TheDesk, id: str) -> Event:
+def get_event(desk: TheDesk, id: str, asked: Annotated[Showing, Query()]) -> Event:
     """One event. A merged one is found too, and names its heir in `merged_into`."""
     if found := desk.store.dossiers([id]).get(id):
-        return found.event
+        return asked.shown(found.event)
     raise HTTPException(404, "there is no such event")
 
 
-@router.get("/changes", responses={409: {"description": "The store has been replaced."}})
-def list_changes(
-    desk: TheDesk,
-    since: Annotated[int, Query(ge=0, description="The last `next`, or 0 for everything.")] = 0,
-    limit: Annotated[int, Query(ge=1, le=1000)] = 100,
-) -> Changes:
+@router.get("/changes", responses={409: {"description": _REPLACED}})
+def list_changes(desk: TheDesk, asked: Annotated[Since, Query()]) -> Changes:
     """Each event that has changed since a version, merged and unclassified ones too."""
-    if since > latest_version(desk.store):
-        raise HTTPException(409, f"this store has not reached version {since}: start again from 0")
-    return changes_since(desk.store, since, limit)
+    page = changes_since(desk.store, _reached(desk.store, asked.since), asked.limit)
+    return page.model_copy(update={"events": [asked.shown(event) for event in page.events]})
 
 
-@router.get("/stream", response_class=StreamingResponse)
+@router.get(
+    "/stream", response_class=StreamingResponse, responses={409: {"description": _REPLACED}}
+)
 def stream(
     desk: TheDesk,
-    since: Annotated[int | None, Query(ge=0, description="By default, the present.")] = None,
-    last_event_id: Annotated[int | None, Header(ge=0, le=_LARGEST_VERSION)] = None,
+    asked: Annotated[Resuming, Query()],
+    last_event_id: Annotated[int | None, Header(ge=0)] = None,
 ) -> StreamingResponse:
     """The same changes as they happen, as server-sent events named `change`."""
-    present = latest_version(desk.store)
-    start = next(version for version in (last_event_id, since, present) if version is not None)
+    since = asked.since if last_event_id is None else last_event_id
+    start = latest_version(desk.store) if since is None else _reached(desk.store, since)
     return StreamingResponse(
-        stream_changes(desk, min(start, present)),
+        stream_changes(desk, start, asked.shown),
         media_type="text/event-stream",
         headers={"X-Accel-Buffering": "no"},
     )
+
+
+def _reached(store: Store, version: int) -> int:
+    if version > latest_version(store):
+        raise HTTPException(
+            409, f"this store has not reached version {version}: start again from 0"
+        )
+    return version
 
 
 def _in_chunks(rows: Iterator[str]) -> Iterator[str]:

@@ -1,14 +1,18 @@
 """What has changed since a version, in pages and as a stream."""
 
 import asyncio
-from collections.abc import AsyncIterator
+import logging
+from collections.abc import AsyncIterator, Callable
 from itertools import groupby
 
 from pydantic import BaseModel, Field
 
+from tocsin.errors import TocsinError
 from tocsin.schemas.event import Event
 from tocsin.stores.protocols import Store
 from tocsin.web.desk import Desk
+
+log = logging.getLogger(__name__)
 
 _POLL_SECONDS = 0.5
 _POLLS_A_PING = 30
@@ -36,14 +40,20 @@ def changes_since(store: Store, since: int, limit: int) -> Changes:
     return Changes(events=events, next=since, more=False)
 
 
-async def stream_changes(desk: Desk, since: int) -> AsyncIterator[str]:
+async def stream_changes(
+    desk: Desk, since: int, shown: Callable[[Event], Event]
+) -> AsyncIterator[str]:
     """Server-sent events. Only a version's last message has an id, so resuming skips none."""
     yield f"retry: 2000\nid: {since}\n\n"
     polls = 0
     while not desk.stopping():
-        page = await asyncio.to_thread(changes_since, desk.store, since, _STREAM_BATCH)
+        try:
+            page = await asyncio.to_thread(changes_since, desk.store, since, _STREAM_BATCH)
+        except TocsinError as error:
+            log.warning("Closed a stream, which its client may resume: %s", error)
+            return
         since = page.next
-        for version, changed in groupby(page.events, lambda event: event.version):
+        for version, changed in groupby(map(shown, page.events), lambda event: event.version):
             messages = [f"event: change\ndata: {event.model_dump_json()}\n" for event in changed]
             yield "\n".join(messages) + f"id: {version}\n\n"
         if not page.more:

@@ -1,12 +1,16 @@
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Annotated
 
 from fastapi import Depends, Request
 
 from tocsin.monitor import Monitor
+from tocsin.schemas.alert import Alert
+from tocsin.schemas.event import Event
 from tocsin.stores.protocols import Store
+
+_EXAMPLES = 5
 
 
 @dataclass
@@ -17,6 +21,15 @@ class Desk:
     monitor: Monitor
     stopping: Callable[[], bool]  # ends the streams, for which the server would wait
     retyping: threading.Lock = field(default_factory=threading.Lock)  # the models take one caller
+
+    def examples(self, alerts: Sequence[Alert]) -> dict[str, list[Event]]:
+        """The first few events of each alert, by its id."""
+        wanted = {alert.id: alert.events[:_EXAMPLES] for alert in alerts}
+        found = self.store.dossiers({key for keys in wanted.values() for key in keys})
+        return {
+            alert_id: [found[key].event for key in keys if key in found]
+            for alert_id, keys in wanted.items()
+        }
 
 
 def _desk(request: Request) -> Desk:

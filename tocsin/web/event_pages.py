@@ -1,6 +1,5 @@
 """The map with its timeline and list, and the page of one event."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Annotated, Any
@@ -15,9 +14,9 @@ from tocsin.exports.labels import country_names, headline
 from tocsin.schemas.event import Event, EventFilter, Overview
 from tocsin.schemas.registry import Registry
 from tocsin.stores.protocols import Store
+from tocsin.web.accounts import Accounts
 from tocsin.web.changes import latest_version
 from tocsin.web.desk import TheDesk
-from tocsin.web.highlights import highlighted
 from tocsin.web.query import EventPage, Filters, event_page
 from tocsin.web.rendering import hue, render
 from tocsin.web.timeline import bars
@@ -72,18 +71,11 @@ def event(desk: TheDesk, event_id: str) -> Response:
     event = found.event
     if event.merged_into:
         return RedirectResponse(f"/events/{quote(event.merged_into)}")
-    sentences = defaultdict(list)
-    for sentence in event.sentences:
-        pieces = highlighted(sentence, event.causes)
-        # The article's headline is shown anyway, so it is repeated only for its highlights.
-        if sentence.field == "text" or len(pieces) > 1:
-            sentences[sentence.article].append(pieces)
     return render(
         "event.html",
         version=version,
         event=event,
-        sentences=sentences,
-        articles={name: article for article in event.articles for name in (article.id, article.key)},
+        accounts=Accounts(found.reports),
         marks=list(_pins([event])),
     )
 

@@ -39,10 +39,12 @@ class _Chosen:
 def alerts(desk: TheDesk, page: Annotated[int, Query(ge=1, le=10**6)] = 1) -> Response:
     version, end = latest_version(desk.store), page * _LISTED
     newest = heapq.nlargest(end + 1, desk.store.alerts(), lambda a: (a.raised, a.date, a.id))
+    shown = list(current_alerts(_Chosen(desk.store, newest[end - _LISTED : end])))
     return render(
         "alerts.html",
         version=version,
-        alerts=list(current_alerts(_Chosen(desk.store, newest[end - _LISTED : end]))),
+        alerts=shown,
+        examples=desk.examples([alert for alert in shown if alert.kind != "event"]),
         undelivered=desk.store.deliveries(),
         next_page=page + 1 if len(newest) > end else None,
     )

@@ -1,6 +1,7 @@
 """The registry of types, and the emerging ones that await a decision."""
 
 from typing import Annotated, Literal
+from urllib.parse import quote
 
 from fastapi import APIRouter, Form, Response
 from fastapi.responses import RedirectResponse
@@ -12,8 +13,6 @@ from tocsin.web.desk import Desk, TheDesk
 from tocsin.web.rendering import render
 
 router = APIRouter(include_in_schema=False)
-
-_EXAMPLES = 5
 
 
 class Draft(BaseModel):
@@ -39,7 +38,8 @@ def change_types(desk: TheDesk, draft: Annotated[Draft, Form()]) -> Response:
         return _page(desk, draft, error=str(error))
     if draft.action == "preview":
         return _page(desk, draft, moves=moves)
-    return RedirectResponse("/types", 303)
+    anchor = f"type-{quote(draft.name.strip())}" if draft.action == "add" else "main"
+    return RedirectResponse(f"/types#{anchor}", 303)
 
 
 def _apply(desk: Desk, draft: Draft) -> list[Move]:
@@ -63,17 +63,11 @@ def _page(
     error: str | None = None,
 ) -> Response:
     candidates = desk.monitor.emerging_types()
-    examples = {
-        candidate.id: [
-            found.event for found in desk.store.dossiers(candidate.events[:_EXAMPLES]).values()
-        ]
-        for candidate in candidates
-    }
     return render(
         "types.html",
         422 if error else 200,
         candidates=candidates,
-        examples=examples,
+        examples=desk.examples(candidates),
         kinds=sorted(desk.monitor.types(), key=lambda kind: kind.builtin),
         counts=desk.store.overview(EventFilter(unclassified=True)).types,
         draft=draft,

@@ -93,10 +93,10 @@ def _dashboard(prefix: str, rows: list[tuple[int, list[tuple[int, Panel]]]]) -> 
     for height, row in rows:
         x = 0
         for width, panel in row:
-            index = f"panel-{len(panels) + 1}"
-            grid = {"x": x, "y": y, "w": width, "h": height, "i": index}
-            panels.append({"panelIndex": index, "title": panel.title, "gridData": grid} | panel.fields)
-            references += [each | {"name": f"{index}:{each['name']}"} for each in panel.references]
+            grid = {"x": x, "y": y, "w": width, "h": height}
+            placed, needed = panel.placed(f"p{len(panels) + 1}", grid)
+            panels.append(placed)
+            references += needed
             x += width
         y += height
     search = {"query": {"query": "", "language": "kuery"}, "filter": []}
@@ -105,6 +105,7 @@ def _dashboard(prefix: str, rows: list[tuple[int, list[tuple[int, Panel]]]]) -> 
         "description": "Protest and conflict events, and their alerts.",
         "panelsJSON": json.dumps(panels),
         "optionsJSON": json.dumps({"useMargins": True, "hidePanelTitles": False}),
+        "version": 1,
         "timeRestore": True,
         "timeFrom": "now-1y",
         "timeTo": "now+1d",

@@ -27,6 +27,16 @@ class Panel(NamedTuple):
     fields: Json
     references: list[Json]
 
+    def placed(self, index: str, grid: Json) -> tuple[Json, list[Json]]:
+        """The panel as a dashboard holds it, and the references that the dashboard needs for it."""
+        panel = {"panelIndex": index, "title": self.title, "gridData": grid | {"i": index}}
+        # A reference without a name is to a saved object that the panel shows.
+        link = f"panel_{index}"
+        if any("name" not in each for each in self.references):
+            panel["panelRefName"] = link
+        named = [each | {"name": f"{index}:{each.get('name', link)}"} for each in self.references]
+        return panel | self.fields, named
+
 
 def count(label: str) -> Json:
     return _column(label, "count", "___records___", "number", "ratio")
@@ -117,10 +127,8 @@ def point_map(title: str, source: Source, field: str, tooltip: list[str]) -> Pan
 
 def listing(search: Json) -> Panel:
     """Shows a saved search."""
-    name = f"panel_{search['id']}"
-    fields = {"type": "search", "panelRefName": name, "embeddableConfig": {"enhancements": {}}}
-    reference = {"type": "search", "id": search["id"], "name": name}
-    return Panel(search["attributes"]["title"], fields, [reference])
+    fields = {"type": "search", "embeddableConfig": {"enhancements": {}}}
+    return Panel(search["attributes"]["title"], fields, [{"type": "search", "id": search["id"]}])
 
 
 def _column(label: str, operation: str, field: str, kind: str, scale: str) -> Json:

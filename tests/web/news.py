@@ -1,0 +1,56 @@
+"""Invented articles, and stores filled from them."""
+
+import datetime as dt
+
+from tests.alerts.builders import alert
+from tests.fakes import PUBLISHED, article, reports
+from tests.link.builders import report
+from tocsin.schemas.ledger import Change, Entry
+from tocsin.stages.link.linker import Linker
+
+MARCH = "Teachers marched in Nakuru on Tuesday because wages went unpaid."
+BOMB = "A market bomb in Baidoa killed three people today."
+TOLL = "The toll from the Baidoa market bombing rose to six; 20 were hurt."
+JETS = "Jets bombed a depot near Omdurman overnight."
+EVICTIONS = [
+    "A forced eviction emptied two blocks of flats in Mombasa on Tuesday.",
+    "Bulldozers began a forced eviction of fishing families in Lagos on Monday.",
+    "Market traders lost their stalls in a forced eviction in Accra on Sunday.",
+]
+
+
+def told(text, outlet="lakeside", hours=0, **fields):
+    """An article of this outlet, so many hours after the usual time."""
+    usual = {
+        "source": outlet,
+        "url": f"https://{outlet}.example/{len(text)}",
+        "published": PUBLISHED + dt.timedelta(hours=hours),
+    }
+    return article(text, **usual | fields)
+
+
+def merge(pipeline):
+    """Store two events. Returns their ids, older first, and a report that will merge them."""
+    pipeline.feed(report("raid", "a"), report("ambush", "b"))
+    older, newer = sorted(pipeline.events(), key=lambda event: event.version)
+    return older.id, newer.id, report("raid ambush", "c")
+
+
+def record(store, *alerts):
+    cursor = store.cursor()
+    store.commit(Change(after=cursor, cursor=cursor, dossiers=[], live={}, alerts=list(alerts)))
+
+
+def offer_evictions(store):
+    """Three unclassified events, and the alert that offers them as a type."""
+    found = reports(*(told(text, f"outlet{number}") for number, text in enumerate(EVICTIONS)))
+    change = Linker(store).link([Entry(*entry) for entry in enumerate(found, store.cursor() + 1)])
+    offer = alert(
+        "offer",
+        kind="emerging_type",
+        title="Emerging type: eviction",
+        events=[dossier.event.id for dossier in change.dossiers],
+        suggested_name="eviction",
+        suggested_phrases=["a forced eviction"],
+    )
+    store.commit(change.model_copy(update={"alerts": [offer]}))
