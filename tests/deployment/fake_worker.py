@@ -1,10 +1,11 @@
-"""The `tocsin` command with the quick models, and with faults that the environment asks for.
+"""`tocsin worker` with the quick models, and with faults that the environment asks for.
 
-TRAP       a file that may come to hold a key of STEPS and a signal, which is then raised there
 ENCODED    a file to which each text that is encoded is added
 ENCODER    the encoder's fingerprint
 CHOKE_ON   a word on which the encoder raises
 DELAY      seconds that the encoder takes over each text
+
+A file beside its log may come to hold a key of STEPS and a signal, which is then raised there.
 """
 
 import importlib
@@ -14,6 +15,7 @@ import sys
 import time
 from pathlib import Path
 
+from tests.fakes import FakeModels
 from tocsin.cli import deployment
 from tocsin.cli.main import main
 
@@ -60,8 +62,6 @@ def plant(step, trap):
 
 
 def load_models(settings):
-    from tests.fakes import FakeModels
-
     class Models(FakeModels):
         def encode(self, texts):
             if (word := os.environ.get("CHOKE_ON")) and any(word in text for text in texts):
@@ -75,9 +75,14 @@ def load_models(settings):
     return Models(encoder=os.environ.get("ENCODER", "fake"))
 
 
-if __name__ == "__main__":
+def run(roles, environment, log_path):
+    with log_path.open("ab") as log:
+        for stream in (sys.stdout, sys.stderr):
+            os.dup2(log.fileno(), stream.fileno())
+    os.environ.clear()
+    os.environ.update(environment)
     deployment.load_models = load_models
     for step in STEPS:
-        if step.partition(":")[0] in sys.argv:
-            plant(step, Path(os.environ["TRAP"]))
-    main()
+        if step.partition(":")[0] in roles:
+            plant(step, log_path.with_suffix(".trap"))
+    main(["worker", *roles])

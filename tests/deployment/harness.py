@@ -1,10 +1,9 @@
 """A deployment of its own on the local servers, with real worker processes."""
 
+import multiprocessing
 import os
 import re
 import signal
-import subprocess
-import sys
 import time
 import uuid
 from contextlib import closing, contextmanager
@@ -15,7 +14,8 @@ import requests
 from click.testing import CliRunner
 from prometheus_client.parser import text_string_to_metric_families
 
-from tests.deployment.servers import ROOT, addresses
+from tests.deployment import fake_worker
+from tests.deployment.servers import addresses
 from tocsin.cli.main import main
 from tocsin.schemas.event import EventFilter
 from tocsin.settings import Settings
@@ -29,6 +29,12 @@ from tocsin.streams.kafka.topics import LAYOUTS, READS
 
 _PATIENCE_SECONDS = 180
 _PARTITIONS = 3
+
+# Imports take seconds, so workers are forked from a process that has already made them.
+_FORKS = multiprocessing.get_context("forkserver")
+_FORKS.set_forkserver_preload(
+    [__name__, *(f"tocsin.streams.kafka.{module}" for module in ("worker", *READS))]
+)
 
 
 def wait_for(condition, describe=lambda: ""):
@@ -78,14 +84,15 @@ def scratch_store(settings):
                     client.indices.delete_index_template(name=store.index.alias(name))
 
 
-class Worker(subprocess.Popen):
-    def __init__(self, module, roles, environment, log_path):
+class Worker:
+    def __init__(self, roles, environment, log_path):
         self._log_path = log_path
-        self._trap = log_path.with_suffix(".trap")
-        environment = environment | {"TRAP": str(self._trap)}
-        with log_path.open("wb") as log:
-            command = [sys.executable, "-m", module, "worker", *roles]
-            super().__init__(command, env=environment, cwd=ROOT, stdout=log, stderr=log)
+        log_path.touch()
+        self.process = _FORKS.Process(target=fake_worker.run, args=(roles, environment, log_path))
+        self.process.start()
+
+    def send_signal(self, number):
+        os.kill(self.process.pid, number)
 
     @property
     def log(self):
@@ -100,7 +107,7 @@ class Worker(subprocess.Popen):
 
     def trap(self, step, signal_name="SIGKILL"):
         """Have it signal itself on next reaching this step of a role that it was given by name."""
-        self._trap.write_text(f"{step} {signal_name}")
+        self._log_path.with_suffix(".trap").write_text(f"{step} {signal_name}")
 
     def get(self, route):
         with requests.Session() as session:
@@ -112,10 +119,11 @@ class Worker(subprocess.Popen):
         return {(s.name, *s.labels.values()): s.value for each in families for s in each.samples}
 
     def exit_code(self):
-        wait_for(lambda: self.poll() is not None, lambda: self.log)
-        return self.returncode
+        wait_for(lambda: not self.process.is_alive(), lambda: self.log)
+        return self.process.exitcode
 
     def stop(self):
+        self.says("Running")
         self.send_signal(signal.SIGTERM)
         assert self.exit_code() == 0, self.log
 
@@ -132,16 +140,17 @@ class Deployment:
     def environment(self):
         return {f"TOCSIN_{name.upper()}": str(value) for name, value in self.given.items()}
 
-    def start(self, *roles, module="tests.deployment.fake_worker", **variables):
+    def start(self, *roles, **variables):
         environment = os.environ | self.environment | {k: str(v) for k, v in variables.items()}
         log_path = self.folder / f"worker-{len(self.workers)}.log"
-        self.workers.append(Worker(module, roles, environment, log_path))
+        self.workers.append(Worker(roles, environment, log_path))
         return self.workers[-1]
 
     def tocsin(self, *arguments, code=0, **variables):
         arguments = [str(each) for each in arguments]
-        result = CliRunner().invoke(main, arguments, env=self.environment | variables)
-        assert result.exit_code == code, (result.output, result.exception)
+        environment = self.environment | variables
+        result = CliRunner().invoke(main, arguments, env=environment, catch_exceptions=False)
+        assert result.exit_code == code, result.output
         return result
 
     def send(self, articles, stretch=100_000, keep_all=False):
@@ -162,7 +171,7 @@ class Deployment:
             async with self.broker.admin() as admin:
                 [reply] = await admin.describe_consumer_groups([self.broker.name(role)])
             [group] = reply.to_object()["groups"]
-            return group["state"] == "Stable" and len(group["members"]) == count
+            return group["state"] in ("Stable", "Empty") and len(group["members"]) == count
 
         for role in roles or READS:
             self.wait_for(lambda role=role: self.broker.call(settled(role)))
@@ -193,8 +202,8 @@ def scratch_deployment(folder: Path, **overrides):
             yield deployment
         finally:
             for worker in deployment.workers:
-                worker.kill()
-                worker.wait()
+                worker.process.kill()
+                worker.process.join()
             broker.call(delete_topics(broker, LAYOUTS))
 
 

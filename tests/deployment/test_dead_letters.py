@@ -18,7 +18,7 @@ REASONS = {
 
 
 def as_messages(values):
-    return [Outgoing(ARTICLES, value, partition=0) for value in values]
+    return [Outgoing(ARTICLES, value, b"key", partition=0) for value in values]
 
 
 def as_json(articles):

@@ -154,7 +154,7 @@ def test_a_type_added_in_mid_stream_retypes_the_past_with_no_restart(deployment)
 
     deployment.tocsin("types", "remove", "flood")
     deployment.wait_for(lambda: set(floods().values()) == {"unclassified"})
-    assert worker.poll() is None
+    assert worker.process.is_alive()
 
 
 def test_a_new_encoder_embeds_the_past_again_and_keeps_its_ids(deployment):

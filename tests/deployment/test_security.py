@@ -150,5 +150,4 @@ def test_locked_servers(proof, files, locked_kafka, redis_user, guarded_index, t
             shown.append(deployment.tocsin("status", code=1, **variables).output)
             failed = [line.split()[0] for line in shown[-1].splitlines() if "FAILED" in line]
             assert failed == [server]
-            print(shown[-1])
     assert not [text for text in [worker.log, *shown] if "s3cret" in text or API_KEY in text]

@@ -105,7 +105,7 @@ def test_a_wrong_setting_is_explained_without_its_secret(flags, advice, silent_a
     servers = ["--kafka", silent_address, "--redis", f"redis://{silent_address}"]
     servers += ["--elasticsearch", f"http://{silent_address}"]
     flags = [flag.replace("HERE", silent_address) for flag in flags]
-    result = CliRunner().invoke(main, ["setup", *servers, *flags])
+    result = CliRunner().invoke(main, ["setup", *servers, *flags], catch_exceptions=False)
     assert result.exit_code == 1
     assert advice in result.stderr
     assert SECRET not in result.output

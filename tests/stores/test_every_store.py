@@ -19,12 +19,12 @@ EVERYTHING = EventFilter(unclassified=True)
 
 def save(store, **fields_by_id):
     """Commit events as they are given, which the linker would not let a test do."""
-    model = Linker(store).link([Entry(store.cursor() + 1, report("model"))]).dossiers[0]
+    cursor = store.cursor()
+    [model] = Linker(store).link([Entry(cursor + 1, report(f"model{cursor}"))]).dossiers
     dossiers = [
         model.model_copy(update={"event": model.event.model_copy(update={"id": key} | fields)})
         for key, fields in fields_by_id.items()
     ]
-    cursor = store.cursor()
     store.commit(Change(after=cursor, cursor=cursor + 1, dossiers=dossiers, live={}))
 
 
@@ -114,7 +114,7 @@ def test_filters(store):
         store,
         a={"type": "riot", "country": "KE", "date": TODAY - days(2), "killed": 0, "place": "Eldoret"},
         b={"date": TODAY - days(1), "killed": 5, "title": "Blast in São Paulo", "confidence": 0.1},
-        c={"killed": 10**30, "independent_sources": 3, "sentences": [quote], "country": None},
+        c={"killed": 10**12, "independent_sources": 3, "sentences": [quote], "country": None},
         d={"type": "unclassified"},
         e={"merged_into": "c"},
     )

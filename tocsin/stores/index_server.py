@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from elastic_transport import HttpHeaders, TransportError, Urllib3HttpNode
+from elastic_transport import HttpHeaders, TlsError, TransportError, Urllib3HttpNode
 from elasticsearch import ApiError, Elasticsearch
 from pydantic import SecretStr
 
@@ -60,10 +60,12 @@ class IndexServer:
     def client(self) -> Iterator[Any]:
         try:
             yield self._client
+        except TlsError:
+            raise self.outage("TLS failed: check https:// and TOCSIN_ELASTICSEARCH_CA") from None
         except TransportError as error:
             raise self.outage(_cause(error)) from None
         except ApiError as error:
-            raise self.outage(f"{error.status_code} {error.message:.200}") from None
+            raise self.outage(f"{error.status_code} {error.message!s:.200}") from None
 
     def outage(self, cause: str) -> OutageError:
         if "index_not_found" in cause:

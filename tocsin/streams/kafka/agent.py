@@ -172,7 +172,7 @@ class Agent:
             broker_client_id="tocsin",
             broker_session_timeout=session,
             broker_heartbeat_interval=min(1, session / 4),
-            broker_commit_interval=1,
+            broker_commit_interval=0.25,
             broker_max_poll_records=self._role.batch_size,
             # A worker that is waiting out an outage must keep its place in the group.
             broker_max_poll_interval=_WEEK,

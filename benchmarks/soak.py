@@ -1,0 +1,93 @@
+"""Kills workers at random while articles flow, then counts what was lost or doubled.
+
+    make services
+    python -m benchmarks.soak [--articles 2000] [--kills 20] [--servers] [--seed 0]
+
+Two workers of each role run on the tests' quick models. It exits 1 if anything is amiss.
+"""
+
+import argparse
+import random
+import signal
+import sys
+import tempfile
+import time
+from contextlib import closing
+from pathlib import Path
+
+from tests.deployment.harness import Deployment, scratch_deployment
+from tests.deployment.news import lost_and_doubled, news
+from tests.deployment.servers import addresses, services
+from tests.link.builders import Pipeline
+from tocsin.schemas.article import Article
+from tocsin.schemas.ledger import Entry
+from tocsin.schemas.report import Report
+from tocsin.schemas.rules import Rules
+from tocsin.stores.sqlite import SqliteStore
+from tocsin.streams.kafka.topics import READS, REPORTS
+
+SERVERS = ["kafka", "redis", "opensearch"]
+
+
+def torment(deployment: Deployment, articles: list[Article], victims: list[str], seed: int) -> None:
+    chance = random.Random(seed)
+    workers = {role: [deployment.start(role, DELAY=0.01) for _ in range(2)] for role in READS}
+    share = -(-len(articles) // len(victims))
+    for number, victim in enumerate(victims):
+        # So that each kill finds the workers at work, and not still recovering from the last.
+        deployment.await_workers(2)
+        deployment.send(articles[number * share : (number + 1) * share], stretch=20)
+        time.sleep(chance.uniform(0, 3))
+        print(f"Kill {number + 1}: {victim}", file=sys.stderr)
+        if victim in SERVERS:
+            services("kill", victim)
+            services("start", victim)
+        else:
+            workers[victim].pop(chance.randrange(2)).send_signal(signal.SIGKILL)
+            workers[victim].append(deployment.start(victim, DELAY=0.01))
+    deployment.drain()
+
+
+def agrees_with_its_log(deployment: Deployment) -> bool:
+    """Whether a linker that nobody disturbs makes the same events, versions and alerts of it."""
+    entries = [
+        Entry(message.offset, Report.model_validate_json(message.value))
+        for message in deployment.messages(REPORTS)
+    ]
+    with closing(SqliteStore(deployment.folder / "calm.db")) as store:
+        store.edit(Rules, lambda _: deployment.store.document(Rules))
+        calm = Pipeline(store)
+        calm.apply(entries)
+        same_alerts = list(store.alerts()) == list(deployment.store.alerts())
+        return same_alerts and calm.events() == deployment.events()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--articles", type=int, default=2000)
+    parser.add_argument("--kills", type=int, default=20)
+    parser.add_argument("--servers", action="store_true", help="also kill each server once")
+    parser.add_argument("--seed", type=int, default=0)
+    given = parser.parse_args()
+    if not addresses():
+        sys.exit("Start the servers with `make services`.")
+    chance, articles = random.Random(given.seed), news(given.articles)
+    victims = chance.choices(list(READS), k=given.kills) + SERVERS * given.servers
+    chance.shuffle(victims)
+
+    with tempfile.TemporaryDirectory() as folder, scratch_deployment(Path(folder)) as deployment:
+        deployment.tocsin("rules", "add", "deadly", "--min-killed", 10)
+        torment(deployment, articles, victims, given.seed)
+        events, dead = deployment.events(), deployment.dead_letters()
+        lost, doubled = lost_and_doubled(events, articles)
+        agrees = agrees_with_its_log(deployment)
+        repeats = deployment.store.cursor() + 1 - len(articles)
+    print(f"{len(articles):,} articles, {len(victims)} kills, {len(events):,} events")
+    print(f"{len(lost)} lost, {len(doubled)} doubled, {len(dead)} dead letters")
+    print(f"{repeats} reports were written again after a kill")
+    print(f"The index {'equals' if agrees else 'DIFFERS FROM'} a calm replay of the log")
+    sys.exit(1 if lost or doubled or dead or not agrees else 0)
+
+
+if __name__ == "__main__":
+    main()
