@@ -103,7 +103,7 @@ def _grid_faults(placed):
 
 
 def requests_of(objects):
-    """What each part of the dashboard asks of the index: a view, KQL, and fields with their uses."""
+    """What each panel asks of the index: a view, KQL, and fields with their uses."""
     searches = {each["id"]: each for each in unpacked(objects) if each["type"] == "search"}
     for panel, references in panels(objects):
         if panel["type"] == "lens":

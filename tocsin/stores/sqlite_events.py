@@ -2,9 +2,12 @@
 
 import json
 import unicodedata
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from datetime import date
+
+import numpy as np
+from numpy.typing import NDArray
 
 from tocsin.schemas.event import UNCLASSIFIED, Event, EventFilter, Overview, Spot
 from tocsin.schemas.ledger import Dossier
@@ -12,10 +15,9 @@ from tocsin.stores.sqlite_file import AMONG, SqliteFile
 
 _EVENT = "json_extract(dossier, '$.event')"
 _LARGEST_INTEGER = 2**63 - 1
-_CELLS_A_DEGREE = 10
+_UNITS_A_DEGREE = 100_000  # SQLite prints an integer much faster than a real number
+_FINEST_DEGREES = 0.1
 _MOST_SPOTS = 5000
-
-Cell = tuple[int, float, float]  # a count, and the sums of the latitudes and the longitudes
 
 
 class EventTable:
@@ -52,35 +54,24 @@ class EventTable:
 
     def overview(self, wanted: EventFilter) -> Overview:
         source, values = _passing(wanted)
-        # One statement, so that the counts agree while a runner writes.
+        # One pass in the index's order. A GROUP BY of anything else sorts, at thrice the cost.
         sql = f"""
-            WITH passing AS MATERIALIZED (SELECT date, type, country, lat, lon {source})
-            SELECT 'day', count(*), date, NULL FROM passing GROUP BY date
-            UNION ALL
-            SELECT 'kind', count(*), type, country FROM passing GROUP BY type, country
-            UNION ALL
-            SELECT 'cell', count(*), sum(lat), sum(lon) FROM passing WHERE lat IS NOT NULL
-            GROUP BY round(lat * {_CELLS_A_DEGREE}), round(lon * {_CELLS_A_DEGREE})
+            SELECT date, count(*), group_concat(type), group_concat(country),
+                group_concat(CAST(round(lat * {_UNITS_A_DEGREE}) AS INTEGER)),
+                group_concat(CAST(round(lon * {_UNITS_A_DEGREE}) AS INTEGER))
+            {source} GROUP BY date
         """
-        days: dict[date, int] = {}
-        types: Counter[str] = Counter()
-        countries: Counter[str] = Counter()
-        cells: list[Cell] = []
-        for group, count, first, second in self._file.stream(sql, *values):
-            if group == "day":
-                days[date.fromisoformat(first)] = count
-            elif group == "cell":
-                cells.append((count, first, second))
-            else:
-                types[first] += count
-                if second:
-                    countries[second] += count
+        rows = list(self._file.stream(sql, *values))
+        types, countries, lats, lons = (
+            ",".join(row[column] for row in rows if row[column]) for column in range(2, 6)
+        )
+        points = np.array([np.fromstring(axis, np.int64, sep=",") for axis in (lats, lons)])
         return Overview(
-            total=types.total(),
-            days=days,
-            types=dict(types.most_common()),
-            countries=dict(countries.most_common()),
-            spots=_spots(cells),
+            total=sum(count for _, count, *_ in rows),
+            days={date.fromisoformat(day): count for day, count, *_ in rows},
+            types=_tally(types),
+            countries=_tally(countries),
+            spots=_spots(points / _UNITS_A_DEGREE),
         )
 
     def _read(self, sql: str, *values: object) -> Iterator[Event]:
@@ -117,18 +108,20 @@ def _bounded(number: int) -> int:
     return max(-_LARGEST_INTEGER, min(number, _LARGEST_INTEGER))
 
 
-def _spots(cells: list[Cell]) -> list[Spot]:
-    """Double the size of the cells until there are few enough to draw."""
-    degrees = 1 / _CELLS_A_DEGREE
-    while len(cells) > _MOST_SPOTS:
+def _tally(names: str) -> dict[str, int]:
+    """No type's name or country's code has a comma."""
+    return dict(Counter(names.split(",")).most_common()) if names else {}
+
+
+def _spots(points: NDArray[np.float64]) -> list[Spot]:
+    """Pool latitudes and longitudes in ever larger cells, until there are few enough to draw."""
+    degrees, counts = _FINEST_DEGREES, np.ones(points.shape[1])
+    while True:
+        row, column = np.floor(points / degrees)
+        _, cell = np.unique(row * (400 / _FINEST_DEGREES) + column, return_inverse=True)
+        *sums, counts = (np.bincount(cell, each) for each in (*points * counts, counts))
+        points = np.array(sums) / counts
+        if len(counts) <= _MOST_SPOTS:
+            found = zip(*points.round(5).tolist(), counts.tolist(), strict=True)
+            return [Spot(lat=lat, lon=lon, count=count) for lat, lon, count in found]
         degrees *= 2
-        larger: dict[tuple[float, float], Cell] = defaultdict(lambda: (0, 0, 0))
-        for count, lats, lons in cells:
-            key = lats / count // degrees, lons / count // degrees
-            held = larger[key]
-            larger[key] = held[0] + count, held[1] + lats, held[2] + lons
-        cells = list(larger.values())
-    return [
-        Spot(lat=round(lats / count, 5), lon=round(lons / count, 5), count=count)
-        for count, lats, lons in cells
-    ]

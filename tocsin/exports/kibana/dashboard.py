@@ -47,13 +47,14 @@ def saved_objects(prefix: str) -> str:
     types = top("Type", "type", 8, by="events")
     countries = top("Country", "country", 15, by="events")
     day = by_day("date")
+    by_type = chart("Events by type", events, "bar_stacked", split=types, x=day, events=counted)
     # Each row has its height, and its panels with their shares of Kibana's 48 columns.
     rows = [
         (5, [(12, figure(events, column)) for column in (counted, killed, injured)]
             + [(12, figure(alerts, count("Alerts")))]),
         (20, [(32, point_map("Map", events, "location", ["title", "type", "date", "killed"])),
               (16, chart("Countries", events, "bar_horizontal", x=countries, events=counted))]),
-        (13, [(28, chart("Events by type", events, "bar_stacked", split=types, x=day, events=counted)),
+        (13, [(28, by_type),
               (20, chart("Tolls", events, "bar", x=day, killed=killed, injured=injured))]),
         (13, [(28, listing(alert_list)), (20, listing(emerging_list))]),
         (20, [(48, listing(latest))]),
