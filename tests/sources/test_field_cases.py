@@ -132,6 +132,13 @@ def test_a_line_of_invalid_bytes_is_counted_and_kept(tocsin, events):
     assert tocsin("rejections", "--raw").stdout_bytes == bad + b"\n"
 
 
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r", " \n"])
+def test_line_endings_change_no_event(tocsin, events, ending):
+    Path("a.txt").write_bytes(ending.join(["A march", "", MARCH, "", ""]).encode())
+    tocsin("run", "a.txt")
+    assert [(event["place"], event["title"]) for event in events()] == [("Nakuru", "A march")]
+
+
 def test_a_publisher_cannot_write_to_the_terminal(tocsin, site):
     tocsin("run", site.serve("/rss", rss("One", title="Daily\x1b[2J\nfailing")))
     shown = tocsin("feeds").stdout

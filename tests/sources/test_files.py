@@ -52,11 +52,27 @@ def test_a_page_has_the_date_that_it_states_or_none(read, head, time):
 
 @pytest.mark.parametrize(
     ("title", "encoding"),
-    [("Protestos em São Paulo", "windows-1252"), ("Марш у Києві", "windows-1251")],
+    [("Protestos em São Paulo", "windows-1252"), ("İşçiler yürüdü", "windows-1254")],
 )
 def test_a_page_is_read_in_the_encoding_that_it_declares(read, title, encoding):
     content = page(head=f'<meta charset="{encoding}">', title=title).encode(encoding)
     assert titles(read("a.html", content)) == [title]
+
+
+def test_an_undeclared_encoding_is_named_and_not_guessed(read, caplog):
+    content = page(title="São Paulo").encode("windows-1252")
+    assert titles(read("a.html", content, encoding="windows-1252")) == ["São Paulo"]
+    assert titles(read("a.html", content)) == ["S\ufffdo Paulo"]
+    assert "--encoding" in caplog.text
+
+
+def test_a_stray_byte_spoils_no_other_letter(read):
+    content = page(title="São Paulo").encode() + b"<!-- \xff -->"
+    assert titles(read("a.html", content)) == ["São Paulo"]
+
+
+def test_a_fragment_of_a_page_is_read(read):
+    assert read("a.html", f"<p>{MARCH}</p>") == [Article(id="a.html", text=MARCH)]
 
 
 def test_a_page_without_an_article_is_refused(read):
@@ -150,7 +166,7 @@ def test_standard_input_is_told_by_its_content(stream, monkeypatch, content):
 
 def test_a_line_is_read_while_the_pipe_is_still_open(stream, monkeypatch):
     reading, writing = os.pipe()
-    with open(reading) as stdin, open(writing, "wb", buffering=0) as pipe:
+    with os.fdopen(reading) as stdin, os.fdopen(writing, "wb", buffering=0) as pipe:
         monkeypatch.setattr(sys, "stdin", stdin)
         items = stream("-")
         for title in "One", "Two":

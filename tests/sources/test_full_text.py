@@ -62,6 +62,12 @@ def test_a_site_that_is_failing_or_wants_long_pauses_is_left_alone(texts, site, 
     assert site.paths == ["/rss", "/robots.txt"]
 
 
+def test_a_page_is_read_in_the_encoding_that_its_server_names(texts, site):
+    body = page([*STORY, "İşçiler yürüdü."]).encode("windows-1254")
+    site.serve("/3", Reply(body, headers={"Content-Type": "text/html; charset=windows-1254"}))
+    assert texts("/3") == [f"{WHOLE}\n\nİşçiler yürüdü."]
+
+
 def test_a_crawl_delay_is_kept(texts, site):
     site.serve("/robots.txt", "User-agent: *\nCrawl-delay: 0.6")
     assert texts("/1", "/paid/2") == [WHOLE, WHOLE]

@@ -97,13 +97,14 @@ def test_a_services_error_is_repeated(read):
         f"\ufeff{ONE}\r\n\r\n\ufeff{TWO}\r\n",
         f"{ONE},\n{TWO},\n",
         f"[{ONE}, {TWO}]",
+        f"```json\n// Exported\n[\n{ONE},\n{TWO}\n]\n```\n",
         f"[\n{ONE},\n{TWO}\n]\n",
         '{\n  "title": "One"\n}\n{\n  "title": "Two"\n}\n',
         f'{{"articles": [{ONE}]}}\n{{"articles": [{TWO}]}}\n',
         f"{ONE}\n{TWO}\n".encode("utf-16"),
         gzip.compress(f"{ONE}\n{TWO}\n".encode(), mtime=0),
     ],
-    ids="lines joined commas list long-list jq pages utf-16 gzip".split(),
+    ids="lines joined commas list pasted long-list jq pages utf-16 gzip".split(),
 )
 def test_every_layout_gives_the_same_articles(read, name, content):
     assert read(name, content) == [Article(title="One"), Article(title="Two")]
@@ -141,6 +142,11 @@ def test_a_broken_document_names_its_line(read):
 def test_what_pandas_makes_of_gaps_is_understood(read):
     line = '{"id": 12.0, "title": "One", "text": NaN, "url": NaN, "published": 1772614800000}'
     assert read("a.jsonl", line) == [Article(id=12, title="One", published="2026-03-04T09:00:00Z")]
+
+
+@pytest.mark.parametrize("name", ["es", "ES.", "es_MX", "spa", "Spanish", "ｅｓ"])
+def test_a_language_becomes_its_code(read, name):
+    assert read("a.jsonl", json.dumps({"title": "Uno", "lang": name}))[0].lang == "es"
 
 
 def test_the_text_keeps_its_offsets(read):

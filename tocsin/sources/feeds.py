@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-import feedparser
+import feedparser  # type: ignore[import-untyped]
 
 from tocsin.sources.addresses import web_link
 from tocsin.sources.limits import UnreadableError

@@ -93,20 +93,25 @@ def _rows(
 
         yield from read_workbook(name, read_whole(chunks, MAX_FILE), options.columns)
     elif form == "html":
-        from tocsin.sources.pages import read_page  # slow to import
-
-        data = read_whole(chunks, MAX_PAGE)
-        fields = read_page(data)
-        if not fields.keys() & {"title", "text"}:
-            raise UnreadableError("no article was found in the page")
-        named = {} if "url" in fields else {"id": Path(name).name}
-        yield Row(name, named | fields, data.decode(errors="surrogateescape"))
+        yield _page_row(name, read_whole(chunks, MAX_PAGE), options)
     else:
         text = _read_text(chunks, options)
         if has_invalid_bytes(text) or "\0" in text:
             yield reject(name, INVALID_BYTES, text)
         else:
             yield Row(name, {"id": Path(name).name, "text": text}, text)
+
+
+def _page_row(name: str, data: bytes, options: SourceOptions) -> Row:
+    from tocsin.sources.pages import read_page  # slow to import
+
+    fields = read_page(data, encoding=options.encoding)
+    if not fields.keys() & {"title", "text"}:
+        raise UnreadableError("no article was found in the page")
+    if any("\ufffd" in value for value in fields.values()):
+        log.warning("Some letters of %s could not be read: see --encoding", name)
+    named = {} if "url" in fields else {"id": Path(name).name}
+    return Row(name, named | fields, data.decode(errors="surrogateescape"))
 
 
 def _noting_absent_keys(

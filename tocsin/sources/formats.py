@@ -24,7 +24,7 @@ _ROOTS: dict[str, Format] = {
     "rss": "feed", "feed": "feed", "rdf": "feed", "opml": "opml", "html": "html",
 }  # fmt: skip
 _ROOT = re.compile(r"<(?:!doctype\s+|\w+:)?(rss|feed|rdf|opml|html)[\s>]", re.IGNORECASE)
-_JSON = re.compile(r'\s*(?:\[\s*)?\{\s*"')
+_JSON = re.compile(r'\s*+(?:(?://|```).*+\s*+)*+(?:\[\s*)?\{\s*"')
 _NEXIS = re.compile(r"^[ \t]*1 of [0-9]+ DOCUMENTS\s*$", re.MULTILINE)
 _FOREIGN = {
     b"\xd0\xcf\x11\xe0": "it is an old or password-protected Office file: save it as .xlsx or CSV",

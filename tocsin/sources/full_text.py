@@ -51,7 +51,8 @@ class FullText:
                 raise UnreadableError(page.complaint)
             if "html" not in page.headers.get("content-type", "html").lower():
                 raise UnreadableError("it is not a web page")
-            text = (await asyncio.to_thread(read_page, page.body)).get("text", "")
+            fields = await asyncio.to_thread(read_page, page.body, charset=page.charset)
+            text = fields.get("text", "")
             if len(text) <= len(article.text):
                 return article
             if not _tells_of(text, article):

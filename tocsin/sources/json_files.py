@@ -16,6 +16,7 @@ _WRAPPERS = ("articles", "results", "items", "stories", "data", "news", "records
 # Joining files, or editing them by hand, leaves these between values.
 _BETWEEN = " \t\r\n,\ufeff\x1a"
 _GAP = re.compile(f"[{_BETWEEN}]*")
+_NO_DATA = re.compile(rf"[{_BETWEEN}]*+(?://.*+|```\w*+)?\s*")  # empty, a comment, or a code fence
 _OPENS_LIST = re.compile(r"\[\s*(\{|$)")
 _Line = tuple[int, str]
 
@@ -24,7 +25,7 @@ def read_json(
     name: str, lines: Iterable[str], columns: Mapping[str, str]
 ) -> Iterator[Row | Rejection]:
     """The content tells the two forms apart, because each is often saved under the other's name."""
-    filled = ((number, line) for number, line in enumerate(lines, 1) if line.strip(_BETWEEN))
+    filled = (each for each in enumerate(lines, 1) if not _NO_DATA.fullmatch(each[1]))
     head, is_document = _read_head(filled)
     if is_document:
         return _to_rows(name, _document_records(head, columns), columns)

@@ -2,8 +2,9 @@
 
 import re
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
+from typing import Any, cast
 
-from feedparser.encodings import convert_to_utf8
+from feedparser.encodings import convert_to_utf8  # type: ignore[import-untyped]
 from lxml import etree
 
 from tocsin.sources.limits import HAS_ENTITIES, MAX_DEPTH, TOO_DEEP, UnreadableError
@@ -60,7 +61,7 @@ def check_xml(xml: bytes) -> None:
 def plain_text(html: str) -> str:
     """The words of a fragment, with an empty line between paragraphs."""
     reader = _Paragraphs()
-    parser = etree.HTMLParser(target=reader, encoding="utf-8", huge_tree=True)
+    parser = etree.HTMLParser(target=cast(Any, reader), encoding="utf-8", huge_tree=True)
     parser.feed(b"<body>" + html.encode(errors="replace"))
     parser.close()
     paragraphs = (" ".join(part.split()) for part in re.split(r"\n[ \t\r]*\n", reader.close()))

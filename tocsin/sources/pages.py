@@ -4,6 +4,7 @@ import logging
 import re
 import warnings
 
+import webencodings
 from lxml.html import HtmlElement
 
 from tocsin.sources.addresses import web_link
@@ -22,21 +23,31 @@ _PUBLISHED = (
     "//meta[@name='date' or @name='pubdate' or @name='dc.date' or @name='DC.date']/@content",
     "//article//time/@datetime",
 )
+_META_CHARSET = re.compile(rb"""<meta\s[^<>]*charset=["']?(?!utf-16)([\w-]+)""", re.IGNORECASE)
 _LINKED_DATA_DATE = re.compile(r'"datePublished"\s*:\s*"([^"]{1,100})"')
 
 
-def read_page(data: bytes) -> dict[str, str]:
-    """An article's fields, as far as the page gives them."""
+def read_page(
+    data: bytes, *, charset: str | None = None, encoding: str = "utf-8"
+) -> dict[str, str]:
+    """An article's fields, as far as the page gives them.
+
+    The server's `charset` overrules the page's own, and `encoding` serves if neither names one.
+    """
+    # Given bytes, trafilatura would guess, whatever the page declares.
+    meta = _META_CHARSET.search(data)
+    declared = webencodings.lookup(charset or (meta[1].decode() if meta else ""))
     try:
-        return _extract(data)
+        return _extract(webencodings.decode(data, declared or encoding)[0])
     except UnreadableError:
         raise
     except Exception as error:  # one odd page must cost neither a run nor a feed
         raise UnreadableError("its markup could not be read") from error
 
 
-def _extract(data: bytes) -> dict[str, str]:
-    tree = trafilatura.load_html(data)
+def _extract(html: str) -> dict[str, str]:
+    is_fragment = html.lstrip().startswith("<") and not re.search("<html", html, re.IGNORECASE)
+    tree = trafilatura.load_html(f"<html>{html}" if is_fragment else html)
     if tree is None:
         raise UnreadableError("it is not a web page")
     if sum(1 for _ in tree.iter()) > _MOST_ELEMENTS:

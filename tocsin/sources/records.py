@@ -8,6 +8,7 @@ from datetime import date, datetime
 from functools import lru_cache
 from math import isnan
 from typing import Any
+from unicodedata import normalize
 
 import pycountry
 from pydantic import ValidationError
@@ -53,7 +54,9 @@ def parse_json(text: str) -> Any:
     except RecursionError:
         raise ValueError(TOO_DEEP) from None
     except json.JSONDecodeError as error:
-        raise ValueError(f"it is not valid JSON: {error}") from None
+        raise ValueError(
+            f"it is not valid JSON at character {error.pos + 1}: {error.msg}"
+        ) from None
     check_depth(value)
     return value
 
@@ -126,7 +129,7 @@ def _tidy(field: str, value: object) -> object:
 @lru_cache(256)
 def _language_code(name: str) -> str:
     """Two letters for "en-GB", "eng" or "English"; anything else as it is."""
-    code = re.split("[-_]", name)[0].lower()
+    code = re.split(r"[\W_]", normalize("NFKC", name))[0].lower()
     if len(code) == 2:
         return code
     found = pycountry.languages.get(alpha_3=code) or pycountry.languages.get(name=name)

@@ -19,7 +19,7 @@ _OTHER_SURROGATE = re.compile("[\ud800-\udc7f\udd00-\udfff]")
 
 def decode(chunks: Iterable[bytes], encoding: str) -> Iterator[str]:
     try:
-        yield from webencodings.iter_decode(chunks, encoding, "surrogateescape")[0]
+        yield from map(str, webencodings.iter_decode(chunks, encoding, "surrogateescape")[0])
     except UnicodeDecodeError:
         raise UnreadableError(INVALID_BYTES) from None
 
