@@ -47,9 +47,9 @@ def _pieces(sentence: Quote, causes: Sequence[Cause]) -> Iterator[Piece]:
         (role, span)
         for found in causes
         for role, span in [
-            ("signal", found.signal),
             ("cause", found.cause),
             ("effect", found.effect),
+            ("signal", found.signal),
         ]
         if span and found.field == sentence.field
     ]

@@ -6,8 +6,8 @@ import { bounds, loadCountries, project } from "./outlines.js";
 
 // Scales are in pixels a degree.
 const CLOSEST = 1500;
-const CLOSEST_FIT = 40;
 const FINE_FROM = 10;
+const LEAST_DEGREES_FITTED = 22;
 const MARGIN = 62;
 const WORLD = bounds([project(-165, 70), project(178, -52)]);
 
@@ -94,7 +94,8 @@ export class EventMap {
   }
 
   #settle() {
-    if (!this.#steered) this.#view = this.#fitting(this.#marks, CLOSEST_FIT);
+    const closest = this.root.clientWidth / LEAST_DEGREES_FITTED;
+    if (!this.#steered) this.#view = this.#fitting(this.#marks, closest);
     this.#frame ??= requestAnimationFrame(() => {
       this.#frame = null;
       this.#drawLand();
