@@ -24,7 +24,7 @@ from tocsin.schemas.ledger import Entry
 from tocsin.schemas.report import Report
 from tocsin.schemas.rules import Rules
 from tocsin.stores.sqlite import SqliteStore
-from tocsin.streams.kafka.topics import READS, REPORTS
+from tocsin.streams.kafka.topics import ARTICLES, READS, REPORTS
 
 SERVERS = ["kafka", "redis", "opensearch"]
 
@@ -42,6 +42,7 @@ def torment(deployment: Deployment, articles: list[Article], victims: list[str],
         if victim in SERVERS:
             services("kill", victim)
             services("start", victim)
+            deployment.wait_for(lambda: deployment.broker.bounds(ARTICLES))
         else:
             workers[victim].pop(chance.randrange(2)).send_signal(signal.SIGKILL)
             workers[victim].append(deployment.start(victim, DELAY=0.01))

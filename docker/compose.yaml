@@ -12,6 +12,8 @@ x-tocsin: &tocsin
   build:
     context: ..
     dockerfile: docker/Dockerfile
+  # So that SIGTERM also stops a worker that is still loading.
+  init: true
   environment: *settings
   volumes: [models:/home/tocsin/.cache]
   depends_on:

@@ -126,6 +126,7 @@ class Worker:
         self.says("Running")
         self.send_signal(signal.SIGTERM)
         assert self.exit_code() == 0, self.log
+        assert not re.search("Traceback|Warning", self.log), self.log
 
 
 class Deployment:

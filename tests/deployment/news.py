@@ -37,7 +37,9 @@ def news(count):
             town=towns[incident % len(towns)], day=f"{published:%A}", toll=2 + incident % 17
         )
         text = f"{lead} {chance.choice(_ASIDES)} that streets were closed for {number + 2} hours."
-        articles.append(article(text, id=number, source=f"outlet {number % 7}", published=published))
+        articles.append(
+            article(text, id=number, source=f"outlet {number % 7}", published=published)
+        )
     return articles
 
 

@@ -86,7 +86,9 @@ def test_an_article_on_which_a_model_fails_can_be_replayed(deployment):
     deployment.drain()
     assert lost_and_doubled(deployment.events(), articles) == ([a.id for a in choking], [])
     before = listed(deployment)
-    assert [line["reason"] for line in before] == ["RuntimeError: the encoder choked"] * len(choking)
+    assert [line["reason"] for line in before] == ["RuntimeError: the encoder choked"] * len(
+        choking
+    )
 
     deployment.tocsin("dead-letters", "replay", before[0]["id"])
     deployment.drain("analyse")

@@ -8,7 +8,7 @@ import pytest
 
 from tests.deployment.news import assert_whole, news
 from tests.deployment.servers import services
-from tocsin.streams.kafka.topics import READS, REPORTS, Outgoing
+from tocsin.streams.kafka.topics import ARTICLES, READS, REPORTS, Outgoing
 
 pytestmark = pytest.mark.servers
 
@@ -55,6 +55,7 @@ def test_a_broker_restart(deployment):
     worker = halt_in_mid_batch(deployment, "link:committed", articles)
     with crashed("kafka"):
         assert_waiting(deployment, worker, "kafka", "Kafka")
+    deployment.wait_for(lambda: deployment.broker.bounds(ARTICLES))
     deployment.send(articles[100:])
     assert_resumed(deployment, worker, articles)
 

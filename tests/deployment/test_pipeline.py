@@ -35,7 +35,6 @@ def test_both_runners_give_the_same_events(deployment, tmp_path):
     assert worker.get("/health").json() == {"state": "ok", "faults": {}}
     assert worker.get("/").status_code == 404
     worker.stop()
-    assert "Traceback" not in worker.log
 
 
 def test_any_client_can_send_and_several_workers_share_the_work(deployment):

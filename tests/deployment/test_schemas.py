@@ -11,9 +11,11 @@ from tests.fakes import reports
 from tocsin.schemas.alert import Alert
 from tocsin.schemas.article import Article
 from tocsin.schemas.deployment import DeadLetter
+from tocsin.schemas.event import Event
 from tocsin.schemas.ledger import Dossier
 from tocsin.schemas.report import Report
 from tocsin.schemas.rules import EventRule, Rules
+from tocsin.stores.index_schema import ALERT_FIELDS, EVENT_FIELDS
 from tocsin.streams.kafka import topics
 from tocsin.streams.kafka.dead_letters import dead_letter
 
@@ -49,6 +51,11 @@ def test_messages_fit_their_schemas():
     for topic, message in zip(FORMS, [articles[0], report, dossier, alert, letter], strict=True):
         schema = json.loads(path_of(topic).read_text())
         jsonschema.validate(json.loads(message.model_dump_json()), schema)
+
+
+def test_the_indices_map_every_field():
+    assert Event.model_fields.keys() <= EVENT_FIELDS.keys()
+    assert Alert.model_fields.keys() - {"format"} <= ALERT_FIELDS.keys()
 
 
 if __name__ == "__main__":

@@ -52,7 +52,9 @@ def locked_kafka(files):
     """The settings for each of its listeners: one wants a password, the other a certificate."""
     first_port = int(new_settings()["kafka"].rpartition(":")[2]) + 4
     plain, sasl, mutual = (f"127.0.0.1:{first_port + n}" for n in (1, 2, 3))
-    users = f'org.apache.kafka.common.security.plain.PlainLoginModule required user_me="{PASSWORD}";'
+    users = (
+        f'org.apache.kafka.common.security.plain.PlainLoginModule required user_me="{PASSWORD}";'
+    )
     properties = {
         "listeners": f"PLAINTEXT://{plain},SASL_SSL://{sasl},SSL://{mutual}",
         "sasl.enabled.mechanisms": "PLAIN",

@@ -87,7 +87,9 @@ def test_only_caches_expire(pipeline, store):
 
 def test_listing_goes_past_the_ten_thousand_that_one_search_allows(pipeline, store):
     [model] = pipeline.feed(report("raid")).dossiers
-    model = changed(model.model_copy(update={"reports": []}), articles=[], sentences=[], evidence={})
+    model = changed(
+        model.model_copy(update={"reports": []}), articles=[], sentences=[], evidence={}
+    )
     ids = [f"{number:05}" for number in range(10_050)]
     store.writer.put_events([changed(model, id=each) for each in ids])
     assert [event.id for event in store.events(EventFilter())] == ids

@@ -112,7 +112,13 @@ def test_filters(store):
     quote = Quote(start=0, end=1, text="Die Straße: पुलिस ने 東京 AND 12", field="text", article="a")
     save(
         store,
-        a={"type": "riot", "country": "KE", "date": TODAY - days(2), "killed": 0, "place": "Eldoret"},
+        a={
+            "type": "riot",
+            "country": "KE",
+            "date": TODAY - days(2),
+            "killed": 0,
+            "place": "Eldoret",
+        },
         b={"date": TODAY - days(1), "killed": 5, "title": "Blast in São Paulo", "confidence": 0.1},
         c={"killed": 10**12, "independent_sources": 3, "sentences": [quote], "country": None},
         d={"type": "unclassified"},

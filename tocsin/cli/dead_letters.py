@@ -17,7 +17,9 @@ _PREVIEW_BYTES = 500
 
 
 @contextmanager
-def _chosen(settings: Settings, ids: tuple[str, ...]) -> Iterator[tuple["Broker", list[DeadLetter]]]:
+def _chosen(
+    settings: Settings, ids: tuple[str, ...]
+) -> Iterator[tuple["Broker", list[DeadLetter]]]:
     from tocsin.streams.kafka.broker import open_broker
     from tocsin.streams.kafka.dead_letters import waiting
 

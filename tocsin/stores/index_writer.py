@@ -65,7 +65,9 @@ class IndexWriter:
         return self._put("events", spare, versioned) if dossiers else {}
 
     def put_alerts(self, alerts: Sequence[Alert], spare: str | None = None) -> dict[str, str]:
-        return self._put("alerts", spare, ((alert_document(a), 1) for a in alerts)) if alerts else {}
+        return (
+            self._put("alerts", spare, ((alert_document(a), 1) for a in alerts)) if alerts else {}
+        )
 
     def _put(
         self, name: str, spare: str | None, versioned: Iterable[tuple[Json, int]]

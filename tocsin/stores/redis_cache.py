@@ -21,7 +21,9 @@ class RedisCache:
         if keys:
             with suppress(OutageError), self._server.client() as client:
                 values = client.mget([self._prefix + key for key in keys])
-                return {k: value for k, value in zip(keys, values, strict=True) if value is not None}
+                return {
+                    k: value for k, value in zip(keys, values, strict=True) if value is not None
+                }
         return {}
 
     def put(self, values: Mapping[str, bytes]) -> None:

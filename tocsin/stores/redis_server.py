@@ -20,7 +20,10 @@ class RedisServer:
     def __init__(self, settings: Settings) -> None:
         try:
             self._client: Any = redis.Redis.from_url(
-                reveal_url(settings.redis), socket_connect_timeout=5, socket_timeout=30, retry=Retry(NoBackoff(), 0)
+                reveal_url(settings.redis),
+                socket_connect_timeout=5,
+                socket_timeout=30,
+                retry=Retry(NoBackoff(), 0),
             )
         except ValueError:
             # The client's own message may quote the password.

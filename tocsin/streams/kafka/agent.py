@@ -7,6 +7,7 @@ role has finished with it, and no exception leaves the agent.
 
 import asyncio
 import tempfile
+import warnings
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -14,6 +15,7 @@ from datetime import UTC, datetime
 from typing import Any, Protocol, TypeVar
 
 import faust
+from faust.exceptions import AlreadyConfiguredWarning
 
 from tocsin.settings import Settings
 from tocsin.stores.outage import OutageError
@@ -94,7 +96,8 @@ class Agent:
         async with self._in_batch:
             starting.cancel()
             # What was fetched but not begun is left for the next worker.
-            app.conf.stream_wait_empty = False
+            with warnings.catch_warnings(action="ignore", category=AlreadyConfiguredWarning):
+                app.conf.stream_wait_empty = False
             with suppress(Exception):
                 await asyncio.wait_for(app.stop(), _LEAVE_SECONDS)
 

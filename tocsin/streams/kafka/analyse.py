@@ -51,7 +51,9 @@ class AnalyseRole:
         reports: list[Outgoing] = []
 
         def analyse(some: Sequence[Message]) -> None:
-            arrivals = [Arrival(article=articles[m], seen=m.time, keep_all=m.keep_all) for m in some]
+            arrivals = [
+                Arrival(article=articles[m], seen=m.time, keep_all=m.keep_all) for m in some
+            ]
             reports.extend(_for_the_log(self._analyser.analyse(arrivals, registry)))
 
         faults.update(isolate(analyse, list(firsts.values())))

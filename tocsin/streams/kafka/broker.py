@@ -60,6 +60,11 @@ class Broker:
         finally:
             await client.close()
 
+    async def count_brokers(self, admin: Any) -> int:
+        if count := len((await admin.describe_cluster())["brokers"]):
+            return count
+        raise OutageError(f"cannot use Kafka at {self.address}: it is still starting")
+
     def send(self, messages: Sequence[Outgoing]) -> None:
         """Returns once every replica in sync has them. After a fault, some may have arrived."""
         if messages:
@@ -151,8 +156,9 @@ class Broker:
         async with self.admin() as admin:
             # Asking about one topic by name would have some brokers create it.
             found = [each for each in await admin.describe_topics() if each["topic"] == name]
-        if not found:
-            raise OutageError(f"Kafka has no topic {name}: run `tocsin setup`")
+            if not found:
+                await self.count_brokers(admin)
+                raise OutageError(f"Kafka has no topic {name}: run `tocsin setup`")
         places = [TopicPartition(name, number) for number in range(len(found[0]["partitions"]))]
         consumer = await _start(self._consumer())
         try:

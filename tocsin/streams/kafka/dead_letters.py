@@ -52,7 +52,9 @@ class Undertaker:
         self._count.inc(len(letters))
 
 
-def parse_each(batch: Sequence[Message], parse: Callable[[bytes], T]) -> tuple[dict[Message, T], Faults]:
+def parse_each(
+    batch: Sequence[Message], parse: Callable[[bytes], T]
+) -> tuple[dict[Message, T], Faults]:
     parsed, faults = {}, {}
     for message in batch:
         try:
@@ -109,7 +111,9 @@ def dead_letter(
 
 
 def post(broker: Broker, letters: Sequence[DeadLetter]) -> None:
-    broker.send([Outgoing(DEAD_LETTERS, d.model_dump_json().encode(), d.id.encode()) for d in letters])
+    broker.send(
+        [Outgoing(DEAD_LETTERS, d.model_dump_json().encode(), d.id.encode()) for d in letters]
+    )
     for letter in letters:
         log.warning("Dead letter %s, from %s: %s", letter.id, letter.position, letter.reason)
 

@@ -39,12 +39,14 @@ def check_topics(broker: Broker) -> None:
 
 async def _set_up_topics(broker: Broker, partitions: int) -> None:
     async with broker.admin() as admin:
-        replicas = min(3, len((await admin.describe_cluster())["brokers"]))
+        replicas = min(3, await broker.count_brokers(admin))
         common = {
             "max.message.bytes": str(MAX_REQUEST_BYTES),
             "min.insync.replicas": "2" if replicas == 3 else "1",
         }
-        existing = {each["topic"]: len(each["partitions"]) for each in await admin.describe_topics()}
+        existing = {
+            each["topic"]: len(each["partitions"]) for each in await admin.describe_topics()
+        }
         for topic, layout in LAYOUTS.items():
             name, count = broker.name(topic), layout.partitions or partitions
             if name not in existing:
@@ -74,4 +76,6 @@ async def _complete_config(admin: Any, name: str, wanted: dict[str, str]) -> Non
 def _check(name: str, outcomes: list[tuple[str, int, str]]) -> None:
     for _, code, message in outcomes:
         if for_code(code) not in (NoError, TopicAlreadyExistsError):
-            raise TocsinError(f"Kafka refused the topic {name}: {message or for_code(code).message}")
+            raise TocsinError(
+                f"Kafka refused the topic {name}: {message or for_code(code).message}"
+            )

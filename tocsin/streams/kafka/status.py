@@ -41,7 +41,9 @@ def read_status(broker: Broker, store: DeploymentStore) -> Status:
         return f"Kafka at {broker.address}"
 
     def redis() -> str:
-        return "; ".join([f"{store.redis.version()} at {store.redis.address}", *store.redis.hazards()])
+        return "; ".join(
+            [f"{store.redis.version()} at {store.redis.address}", *store.redis.hazards()]
+        )
 
     def elasticsearch() -> str:
         version = store.index.version()

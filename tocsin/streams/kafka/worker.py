@@ -22,7 +22,9 @@ log = logging.getLogger(__name__)
 _LAG_SECONDS = 10
 
 
-def run_worker(settings: Settings, names: Collection[str], load_models: Callable[[], Models]) -> None:
+def run_worker(
+    settings: Settings, names: Collection[str], load_models: Callable[[], Models]
+) -> None:
     """Run the roles until SIGTERM or SIGINT, which let each finish its batch."""
     broker = open_broker(settings)
     _check_servers(settings, broker)
