@@ -54,20 +54,26 @@ def tocsin(db: Path, *words: str) -> Iterator[psutil.Popen]:
                 process.terminate()
 
 
-def milliseconds(url: str) -> str:
+def milliseconds(server: psutil.Process, url: str) -> str:
+    """The median and the slowest wait, and the server's mean time on the processor."""
     times = []
     with requests.Session() as session:
-        for _ in range(REPEATS + 1):
+        session.get(url)
+        before = sum(server.cpu_times()[:2])
+        for _ in range(REPEATS):
             started = time.perf_counter()
             session.get(url).raise_for_status()
             times.append(1000 * (time.perf_counter() - started))
-    return f"{statistics.median(times[1:]):5.0f} {max(times[1:]):5.0f}"
+    busy = 1000 * (sum(server.cpu_times()[:2]) - before) / REPEATS
+    return f"{statistics.median(times):6.0f} {max(times):4.0f} {busy:4.0f}"
 
 
-def measure_lists(site: str) -> None:
-    print(f"{'ms (median, slowest)':48} {'API':>11} {'page':>11}")
+def measure_lists(server: psutil.Process, site: str) -> None:
+    print(f"{'ms (median, slowest, processor)':48} {'API':>16} {'page':>16}")
     for query in FILTERS:
-        api, page = milliseconds(f"{site}api/v1/events?{query}"), milliseconds(f"{site}?{query}")
+        api, page = (
+            milliseconds(server, f"{site}{path}?{query}") for path in ("api/v1/events", "")
+        )
         print(f"{query or 'no filter':48} {api} {page}", flush=True)
 
 
@@ -107,7 +113,7 @@ def measure_export(name: str, process: psutil.Process, chunks: Iterable[bytes]) 
 def measure(db: Path) -> None:
     with tocsin(db, "serve", "--port", "0") as server:
         [site] = re.findall(r"http://\S+", server.stderr.readline().decode())
-        measure_lists(site)
+        measure_lists(server, site)
         if chromium := shutil.which("chromium"):
             measure_map(site, chromium)
         with requests.get(f"{site}api/v1/events.csv", stream=True) as reply:

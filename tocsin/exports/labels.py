@@ -64,14 +64,18 @@ def country_name(code: str | None) -> str:
 
 def country_code(given: str) -> str | None:
     """The alpha-2 code of a country, from any of its codes or English names."""
-    named = {name: code for code, each in country_names().items() for name in (code, each)}
-    for name, code in (named | _ALSO_CALLED).items():
-        if _letters(name) == _letters(given):
-            return code
+    if code := _codes_by_letters().get(_letters(given)):
+        return code
     try:
         return str(pycountry.countries.lookup(given).alpha_2)
     except LookupError:
         return None
+
+
+@cache
+def _codes_by_letters() -> dict[str, str]:
+    named = {name: code for code, each in country_names().items() for name in (code, each)}
+    return {_letters(name): code for name, code in (named | _ALSO_CALLED).items()}
 
 
 def _letters(name: str) -> str:

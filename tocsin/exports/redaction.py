@@ -5,5 +5,5 @@ from tocsin.schemas.event import Event
 def without_text(event: Event) -> Event:
     """The facts and the links alone, for sharing what was read under licence."""
     articles = [article.model_copy(update={"title": None}) for article in event.articles]
-    quotations = {"sentences": [], "causes": [], "evidence": {}}
-    return event.model_copy(update={"title": headline(event), "articles": articles, **quotations})
+    kept = {"title": headline(event), "articles": articles}
+    return event.model_copy(update={**kept, "sentences": [], "causes": [], "evidence": {}})

@@ -115,12 +115,13 @@ def _tally(names: str) -> dict[str, int]:
 
 def _spots(points: NDArray[np.float64]) -> list[Spot]:
     """Pool latitudes and longitudes in ever larger cells, until there are few enough to draw."""
-    degrees, counts = _FINEST_DEGREES, np.ones(points.shape[1])
+    degrees, counts = _FINEST_DEGREES, np.ones(points.shape[1], np.intp)
     while True:
         row, column = np.floor(points / degrees)
         _, cell = np.unique(row * (400 / _FINEST_DEGREES) + column, return_inverse=True)
-        *sums, counts = (np.bincount(cell, each) for each in (*points * counts, counts))
-        points = np.array(sums) / counts
+        sums = np.array([np.bincount(cell, axis * counts) for axis in points])
+        counts = np.bincount(cell, counts).astype(np.intp)
+        points = sums / counts
         if len(counts) <= _MOST_SPOTS:
             found = zip(*points.round(5).tolist(), counts.tolist(), strict=True)
             return [Spot(lat=lat, lon=lon, count=count) for lat, lon, count in found]

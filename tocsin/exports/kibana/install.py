@@ -5,6 +5,7 @@ from typing import Any
 from urllib.parse import unquote, urlsplit
 
 import requests
+from requests.auth import HTTPBasicAuth
 
 from tocsin.errors import TocsinError
 from tocsin.exports.kibana.dashboard import dashboard_id, saved_objects
@@ -45,7 +46,7 @@ def install(url: str, prefix: str, api_key: str | None = None, ca: Path | None =
     return f"{site}/app/dashboards#/view/{dashboard_id(prefix)}"
 
 
-def _split(url: str) -> tuple[str, tuple[bytes, bytes] | None]:
+def _split(url: str) -> tuple[str, HTTPBasicAuth | None]:
     """The address without its password, which is then safe to print, and the login."""
     advice = "give Kibana's address, such as http://localhost:5601"
     try:
@@ -59,7 +60,7 @@ def _split(url: str) -> tuple[str, tuple[bytes, bytes] | None]:
     path = parts.path.partition("/app/")[0].rstrip("/")
     user, password = (unquote(part or "").encode() for part in (parts.username, parts.password))
     site = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{path}"
-    return site, (user, password) if user else None
+    return site, HTTPBasicAuth(user, password) if user else None
 
 
 def _check(site: str, reply: requests.Response) -> None:
