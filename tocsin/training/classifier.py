@@ -10,12 +10,15 @@ from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
 from tocsin.errors import TocsinError
 from tocsin.models.classifier import OUTCOMES, Classifier
+from tocsin.models.network import Network
 from tocsin.training.labelled import Example, read_examples
 from tocsin.training.loop import Options, adapt, fit, trained_tensors
 from tocsin.training.trained import Trained
 
 _UNSURE_WEIGHT = 0.6
 _LATER_SHARE = 0.5
+_LEAST_TO_CALIBRATE = 200
+_SCALES = [step / 20 for step in range(6, 25)]
 # Labels that settle whether a text mentions protest or political violence, where no row says.
 _PROTEST = dict.fromkeys(
     """armed_clash government_regains_territory non_state_actor_overtakes_territory
@@ -61,7 +64,31 @@ def train(paths: Sequence[Path], options: Options) -> Trained:
     shares = [1.0] + [_LATER_SHARE] * (options.epochs - 1)
     fit(network, [len(ids) for ids in token_ids], losses, shares)
     held = [example for example in examples if example.validation]
+    _calibrate(network, labels, held)
     return Trained(trained_tensors(network), labels, _score(Classifier(network, labels), held))
+
+
+@torch.no_grad()
+def _calibrate(network: Network, labels: Sequence[str], held: Sequence[Example]) -> None:
+    """Scale each head to the held rows. Drawing hard rows again leaves it too sure of itself."""
+    if len(held) < _LEAST_TO_CALIBRATE:
+        return
+    order, states = [], []
+    for rows, batch in network.engine.in_batches(
+        network.tokenize([example.text for example in held])["input_ids"]
+    ):
+        order += [held[row] for row in rows]
+        states.append(batch.pooled)
+    answers = {
+        "outcome": [OUTCOMES.index(example.outcome) for example in order],
+        "types": [labels.index(e.label) if e.label in labels else -100 for e in order],
+    }
+    for name, right in answers.items():
+        head = network.heads[name]
+        logits, target = head(torch.cat(states)).cpu(), torch.tensor(right)
+        losses = torch.stack([cross_entropy(logits * scale, target) for scale in _SCALES])
+        for weight in head.parameters():
+            weight *= _SCALES[int(losses.argmin())]
 
 
 def _score(classifier: Classifier, held: Sequence[Example]) -> dict[str, float]:
