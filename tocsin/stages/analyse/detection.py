@@ -8,7 +8,7 @@ from tocsin.stages.protocols import Models
 
 # Low, because what fits no type yet looks only somewhat like an incident.
 LEAST_INCIDENT = 0.3
-_UNGATED = 8  # the first sentences of an article that opens with an incident
+_UNGATED = 10  # the first sentences of an article that opens with an incident
 _MOST_SENTENCES = 60  # read by the detector in one article; the gate reads them all
 
 
@@ -31,10 +31,17 @@ class Detector:
         chosen: list[tuple[Draft, int]] = []
         for draft, opening, forced in zip(drafts, openings, wanted, strict=True):
             draft.leads_with_incident = forced or opening.incident >= LEAST_INCIDENT
-            ungated = _UNGATED if draft.leads_with_incident else 0
-            passes = self._models.passes_gate(draft.texts)
-            indices = [index for index, passed in enumerate(passes) if passed or index < ungated]
+            indices = self._worth_reading(draft)
             chosen += [(draft, index) for index in indices[:_MOST_SENTENCES]]
         readings = self.read(draft.texts[index] for draft, index in chosen)
         for (draft, index), reading in zip(chosen, readings, strict=True):
             draft.readings[index] = reading
+
+    def _worth_reading(self, draft: Draft) -> list[int]:
+        """Past an opening with an incident, only a sentence with a recent day can start a report."""
+        first = _UNGATED if draft.leads_with_incident else 0
+        return [
+            index
+            for index, passed in enumerate(self._models.passes_gate(draft.texts))
+            if index < first or (passed and (index == 0 or draft.is_recent(index)))
+        ]

@@ -11,6 +11,7 @@ from tocsin.schemas.readings import Reading
 from tocsin.schemas.report import Scene, credible
 from tocsin.stages.analyse.sentences import join, opening_size, split
 
+RECENT_DAYS = 7
 _STALE_DAYS = 30
 
 
@@ -62,6 +63,10 @@ class Draft:
         today = self.published or self.arrival.seen.date()
         day = read_day(self.texts[index], today)
         return (today - day.date).days if day else None
+
+    def is_recent(self, index: int) -> bool:
+        age = self.age(index)
+        return age is not None and age <= RECENT_DAYS
 
     def day(self, indices: Sequence[int]) -> tuple[Day, int] | None:
         """The day that these sentences tell of, and the position among them that says so."""

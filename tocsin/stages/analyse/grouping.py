@@ -10,18 +10,19 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from tocsin.schemas.readings import Reading
 from tocsin.schemas.report import Scene
 from tocsin.schemas.vector import Floats
-from tocsin.stages.analyse.draft import Draft
+from tocsin.stages.analyse.draft import RECENT_DAYS, Draft
 from tocsin.stages.geography import APART, nearness
 
 _SEED = 0.5
-_SURE = 0.85
-_RECENT_DAYS = 7
+_SURE = 0.75
 _SIMILAR = 0.45
 _RELATED = 0.15
+_OTHER_TYPE = 0.3
 _HEADLINE_MARGIN = 0.15
 _REACH = 3  # sentences after an incident's that may add to it
 _MOST_SENTENCES = 10
 _PLACE_TERM = {"same_town": 0.35, "same_region": 0.3, "same_country": 0.15, "unknown": 0.15}
+_APART_TERM = -3  # so large that sentences with no place cannot average it away
 
 
 def average_linkage(similarity: Floats, threshold: float = _SIMILAR) -> list[list[int]]:
@@ -44,7 +45,7 @@ class Grouping:
         self._draft = draft
         likely = [i for i, reading in draft.readings.items() if reading.incident >= _SEED]
         if not draft.leads_with_incident:
-            likely = [i for i in likely if i == 0 or self._is_news(i)]
+            likely = [i for i in likely if self._is_news(i) or self._is_bare_headline(i)]
         self._seeds = [i for i in likely if i in draft.opening or not self._is_background(i)]
         if draft.leads_with_incident and not any(i in draft.opening for i in self._seeds):
             self._seeds.insert(0, 0)
@@ -69,14 +70,19 @@ class Grouping:
         return [sorted(group)[:_MOST_SENTENCES] for group in groups]
 
     def _is_background(self, index: int) -> bool:
-        return (self._draft.age(index) or 0) > _RECENT_DAYS
+        return (self._draft.age(index) or 0) > RECENT_DAYS
+
+    def _is_sure(self, index: int) -> bool:
+        return self._draft.readings[index].incident >= _SURE
 
     def _is_news(self, index: int) -> bool:
         """Whether a sentence says, on its own, that an incident has just happened, and where."""
-        if self._draft.readings[index].incident < _SURE:
-            return False
-        age = self._draft.age(index)
-        return age is not None and age <= _RECENT_DAYS and self._draft.scene(index) is not None
+        draft = self._draft
+        return self._is_sure(index) and draft.is_recent(index) and bool(draft.scene(index))
+
+    def _is_bare_headline(self, index: int) -> bool:
+        """A headline over a cookie notice or the like must say where, since no lead backs it."""
+        return index == 0 and self._is_sure(0) and bool(self._draft.scene(0))
 
     def _similarity(self, vectors: Mapping[int, Floats]) -> Floats:
         # A sentence that names no place goes on about the last one that was named.
@@ -89,24 +95,37 @@ class Grouping:
         for (row, one), (column, other) in combinations(enumerate(self._seeds), 2):
             similarity[row, column] = similarity[column, row] = (
                 vectors[one] @ vectors[other]
-                + _PLACE_TERM.get(nearness(scenes[one], scenes[other]), -0.6)
+                + _PLACE_TERM.get(nearness(scenes[one], scenes[other]), _APART_TERM)
                 + 0.15 * _agreement(readings[one], readings[other])
             )
         return similarity
 
     def _standing(self, clusters: Sequence[list[int]]) -> list[list[int]]:
         """The first cluster, and each later one that is plainly another incident."""
-        draft = self._draft
         groups: list[list[int]] = []
         for cluster in clusters:
-            if not groups or any(self._is_news(index) for index in cluster):
+            if not groups or any(self._is_another(index, groups) for index in cluster):
                 groups.append(cluster)
-            elif cluster[0] < _MOST_SENTENCES and draft.readings[cluster[0]].incident >= _SURE:
-                # The items of a round-up often have no day, but each has a place of its own.
-                scene = draft.scene(cluster[0])
-                if all(nearness(scene, self._scene(group)) in APART for group in groups):
-                    groups.append(cluster)
+            elif groups == [[0]] and cluster[0] in self._draft.opening:
+                # A headline too vague to cluster with its own lead.
+                groups[0] += cluster
         return groups
+
+    def _is_another(self, index: int, groups: Sequence[Sequence[int]]) -> bool:
+        draft = self._draft
+        scene = draft.scene(index)
+        if not scene or not self._is_sure(index):
+            return False
+        near = [g for g in groups if nearness(scene, self._scene(g)) not in APART]
+        if not draft.is_recent(index):
+            # The items of a round-up often have no day, but each has a place of its own.
+            early = index < _MOST_SENTENCES and len(draft.texts) <= 2 * _MOST_SENTENCES
+            return early and not near and draft.readings[index].conflict >= _SURE
+        return all(
+            scene.town and _agreement(draft.readings[index], draft.readings[i]) < _OTHER_TYPE
+            for group in near
+            for i in group
+        )
 
     def _scene(self, group: Sequence[int]) -> Scene | None:
         found = self._draft.locate(sorted(group))
@@ -116,18 +135,21 @@ class Grouping:
         self, index: int, groups: Sequence[list[int]], vectors: Mapping[int, Floats]
     ) -> list[int] | None:
         """The incident, if any, that a sentence outside every cluster adds to."""
+        draft = self._draft
         before = [(index - i, n) for n, group in enumerate(groups) for i in group if i < index]
         if before and min(before)[0] <= _REACH:
             group = groups[min(before)[1]]
-        elif groups and index in self._draft.opening and groups[0][0] in self._draft.opening:
+        elif groups and index in draft.opening and groups[0][0] in draft.opening:
             group = groups[0]
         else:
             return None
-        if index not in self._draft.opening and self._is_background(index):
+        if index not in draft.opening and self._is_background(index):
             return None
-        if index in self._seeds and nearness(self._draft.scene(index), self._scene(group)) in APART:
+        if index > 1 and nearness(draft.scene(index), self._scene(group)) in APART:
             return None
-        return group if max(vectors[index] @ vectors[i] for i in group) >= _RELATED else None
+        is_lead = index <= 1 and len(groups) == 1
+        related = max(vectors[index] @ vectors[i] for i in group) >= _RELATED
+        return group if related or (is_lead and draft.leads_with_incident) else None
 
 
 def _agreement(one: Reading, other: Reading) -> float:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import sentencex
 
+from tocsin.facts.place_datelines import dateline_end
 from tocsin.schemas.article import Article
 from tocsin.schemas.readings import Extent
 from tocsin.schemas.spans import Field, Span
@@ -43,7 +44,7 @@ class Sentence:
 
 
 def split(article: Article) -> list[Sentence]:
-    """The headline, whole, and then the sentences of the body."""
+    """The headline, whole, and then the sentences of the body. A dateline stays with the first."""
     title, origins = _clean(article.title)
     headline = _pieces(title.replace("\n", " "), 0, len(title))
     sentences = [
@@ -51,12 +52,17 @@ def split(article: Article) -> list[Sentence]:
         for start, end in headline
     ]
     text, origins = _clean(article.text)
-    for bounds in sentencex.get_sentence_boundaries(article.lang or "en", text):
-        for start, end in _pieces(text, bounds["start_index"], bounds["end_index"]):
-            sentences.append(
-                Sentence(text[start:end], "text", article.text, origins[start : end + 1])
-            )
-    return sentences
+    body = [
+        piece
+        for bounds in sentencex.get_sentence_boundaries(article.lang or "en", text)
+        for piece in _pieces(text, bounds["start_index"], bounds["end_index"])
+    ]
+    if len(body) > 1 and dateline_end(text[body[0][0] : body[1][1]]) >= body[0][1] - body[0][0]:
+        body[:2] = [(body[0][0], body[1][1])]
+    return sentences + [
+        Sentence(text[start:end].replace("\n", " "), "text", article.text, origins[start : end + 1])
+        for start, end in body
+    ]
 
 
 def split_text(text: str) -> list[str]:
