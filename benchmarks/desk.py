@@ -2,7 +2,7 @@
 
     python benchmarks/desk.py [--events 100000] [--db FILE]
 
-With --db, the synthetic store (about 1 GB) is kept there and used again. The map is measured if
+With --db, the synthetic store (1.3 GB) is kept there and used again. The map is measured if
 Chromium is on the PATH.
 """
 

@@ -2,22 +2,15 @@
 
 import json
 import unicodedata
-from collections import Counter
 from collections.abc import Iterator
 from datetime import date
 
-import numpy as np
-from numpy.typing import NDArray
-
-from tocsin.schemas.event import UNCLASSIFIED, Event, EventFilter, Overview, Spot
+from tocsin.schemas.event import UNCLASSIFIED, Event, EventFilter, Overview
 from tocsin.schemas.ledger import Dossier
 from tocsin.stores.sqlite_file import AMONG, SqliteFile
 
 _EVENT = "json_extract(dossier, '$.event')"
 _LARGEST_INTEGER = 2**63 - 1
-_UNITS_A_DEGREE = 100_000  # SQLite prints an integer much faster than a real number
-_FINEST_DEGREES = 0.1
-_MOST_SPOTS = 5000
 
 
 class EventTable:
@@ -53,26 +46,10 @@ class EventTable:
         return self._read(sql, _bounded(since))
 
     def overview(self, wanted: EventFilter) -> Overview:
-        source, values = _passing(wanted)
-        # One pass in the index's order. A GROUP BY of anything else sorts, at thrice the cost.
-        sql = f"""
-            SELECT date, count(*), group_concat(type), group_concat(country),
-                group_concat(CAST(round(lat * {_UNITS_A_DEGREE}) AS INTEGER)),
-                group_concat(CAST(round(lon * {_UNITS_A_DEGREE}) AS INTEGER))
-            {source} GROUP BY date
-        """
-        rows = list(self._file.stream(sql, *values))
-        types, countries, lats, lons = (
-            ",".join(row[column] for row in rows if row[column]) for column in range(2, 6)
-        )
-        points = np.array([np.fromstring(axis, np.int64, sep=",") for axis in (lats, lons)])
-        return Overview(
-            total=sum(count for _, count, *_ in rows),
-            days={date.fromisoformat(day): count for day, count, *_ in rows},
-            types=_tally(types),
-            countries=_tally(countries),
-            spots=_spots(points / _UNITS_A_DEGREE),
-        )
+        # Imported late, so that listing events need not wait for NumPy.
+        from tocsin.stores.sqlite_overview import count_events
+
+        return count_events(self._file, *_passing(wanted))
 
     def _read(self, sql: str, *values: object) -> Iterator[Event]:
         for (row,) in self._file.stream(sql, *values):
@@ -106,23 +83,3 @@ def _query(text: str) -> str:
 
 def _bounded(number: int) -> int:
     return max(-_LARGEST_INTEGER, min(number, _LARGEST_INTEGER))
-
-
-def _tally(names: str) -> dict[str, int]:
-    """No type's name or country's code has a comma."""
-    return dict(Counter(names.split(",")).most_common()) if names else {}
-
-
-def _spots(points: NDArray[np.float64]) -> list[Spot]:
-    """Pool latitudes and longitudes in ever larger cells, until there are few enough to draw."""
-    degrees, counts = _FINEST_DEGREES, np.ones(points.shape[1], np.intp)
-    while True:
-        row, column = np.floor(points / degrees)
-        _, cell = np.unique(row * (400 / _FINEST_DEGREES) + column, return_inverse=True)
-        sums = np.array([np.bincount(cell, axis * counts) for axis in points])
-        counts = np.bincount(cell, counts).astype(np.intp)
-        points = sums / counts
-        if len(counts) <= _MOST_SPOTS:
-            found = zip(*points.round(5).tolist(), counts.tolist(), strict=True)
-            return [Spot(lat=lat, lon=lon, count=count) for lat, lon, count in found]
-        degrees *= 2
