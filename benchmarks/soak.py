@@ -15,7 +15,8 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-from tests.deployment.harness import Deployment, scratch_deployment
+from tests.deployment.fake_worker import COMMIT_STEPS
+from tests.deployment.harness import Deployment, Worker, scratch_deployment
 from tests.deployment.news import lost_and_doubled, news
 from tests.deployment.servers import addresses, services
 from tests.link.builders import Pipeline
@@ -36,17 +37,37 @@ def torment(deployment: Deployment, articles: list[Article], victims: list[str],
     for number, victim in enumerate(victims):
         # So that each kill finds the workers at work, and not still recovering from the last.
         deployment.await_workers(2)
+        pair = workers.get(victim, [])
+        # A random moment seldom falls within a commit, so every other kill is aimed at one.
+        steps = [step for step in COMMIT_STEPS if step.startswith(victim) and number % 2]
+        step = chance.choice(steps) if steps else ""
+        print(f"Kill {number + 1}: {step or victim}", file=sys.stderr)
+        for worker in pair:
+            worker.trap(step)
         deployment.send(articles[number * share : (number + 1) * share], stretch=20)
-        time.sleep(chance.uniform(0, 3))
-        print(f"Kill {number + 1}: {victim}", file=sys.stderr)
+        if not step:
+            time.sleep(chance.uniform(0, 2))
         if victim in SERVERS:
             services("kill", victim)
             services("start", victim)
             deployment.wait_for(lambda: deployment.broker.bounds(ARTICLES))
-        else:
-            workers[victim].pop(chance.randrange(2)).send_signal(signal.SIGKILL)
-            workers[victim].append(deployment.start(victim, DELAY=0.01))
+            continue
+        if not step:
+            chance.choice(pair).send_signal(signal.SIGKILL)
+        replace_the_dead(deployment, victim, pair)
     deployment.drain()
+
+
+def replace_the_dead(deployment: Deployment, role: str, pair: list[Worker]) -> None:
+    deployment.wait_for(lambda: not all(worker.process.is_alive() for worker in pair))
+    for worker in pair:
+        worker.trap("")
+    for place, worker in enumerate(pair):
+        # The other may have been at the same step.
+        worker.process.join(0.5)
+        if not worker.process.is_alive():
+            assert worker.exit_code() == -signal.SIGKILL, worker.log
+            pair[place] = deployment.start(role, DELAY=0.01)
 
 
 def agrees_with_its_log(deployment: Deployment) -> bool:
@@ -77,13 +98,14 @@ def main() -> None:
     chance.shuffle(victims)
 
     with tempfile.TemporaryDirectory() as folder, scratch_deployment(Path(folder)) as deployment:
-        deployment.tocsin("rules", "add", "deadly", "--min-killed", 10)
+        deployment.tocsin("rules", "add", "all")
         torment(deployment, articles, victims, given.seed)
         events, dead = deployment.events(), deployment.dead_letters()
         lost, doubled = lost_and_doubled(events, articles)
         agrees = agrees_with_its_log(deployment)
+        kills = len(deployment.workers) - 2 * len(READS)
         repeats = deployment.store.cursor() + 1 - len(articles)
-    print(f"{len(articles):,} articles, {len(victims)} kills, {len(events):,} events")
+    print(f"{len(articles):,} articles, {len(events):,} events, {kills} workers killed")
     print(f"{len(lost)} lost, {len(doubled)} doubled, {len(dead)} dead letters")
     print(f"{repeats} reports were written again after a kill")
     print(f"The index {'equals' if agrees else 'DIFFERS FROM'} a calm replay of the log")

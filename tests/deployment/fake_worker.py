@@ -37,6 +37,7 @@ STEPS = {
     "publish:before-acknowledging": ("after", "streams.kafka.publish.PublishRole.handle"),
     "publish:delivered": ("before", "stores.redis_state.RedisState.save_delivery"),
 }
+COMMIT_STEPS = [step for step in STEPS if step != "publish:delivered"]
 
 
 def plant(step, trap):
@@ -46,10 +47,10 @@ def plant(step, trap):
     method = getattr(owner, name)
 
     def faulty(self, work, *rest):
-        order = trap.read_text().split() if work and trap.exists() else []
+        order = trap.read_text().split() if work else []
         if order[:1] != [step]:
             return method(self, work, *rest)
-        trap.unlink()
+        trap.write_text("")
         if moment == "midway":
             method(self, work[: (len(work) + 1) // 2], *rest)
         outcome = method(self, work, *rest) if moment == "after" else None

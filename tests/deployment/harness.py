@@ -88,6 +88,7 @@ class Worker:
     def __init__(self, roles, environment, log_path):
         self._log_path = log_path
         log_path.touch()
+        self.trap("")
         self.process = _FORKS.Process(target=fake_worker.run, args=(roles, environment, log_path))
         self.process.start()
 

@@ -7,7 +7,7 @@ import pytest
 from aiokafka import AIOKafkaConsumer, TopicPartition
 
 from tests.delivery.conftest import inbox, open_inbox
-from tests.deployment.fake_worker import STEPS
+from tests.deployment.fake_worker import COMMIT_STEPS
 from tests.deployment.harness import empty_redis
 from tests.deployment.news import assert_whole, lost_and_doubled, news
 from tests.fakes import article
@@ -27,7 +27,7 @@ def rule(deployment):
 
 @pytest.mark.parametrize("role", READS)
 def test_a_kill_between_any_two_steps_of_a_commit(deployment, role):
-    steps = [s for s in STEPS if s.startswith(role) and s != "publish:delivered"]
+    steps = [step for step in COMMIT_STEPS if step.startswith(role)]
     articles = news(TRANCHE * len(steps))
     deployment.start(*(other for other in READS if other != role))
     worker = deployment.start(role)

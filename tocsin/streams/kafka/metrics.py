@@ -43,7 +43,7 @@ class CountedCache:
 
 
 class Health:
-    """What stands in the way of each part of a worker. An outage is logged as it begins and ends."""
+    """What holds up each part of a worker. An outage is logged as it begins and as it ends."""
 
     def __init__(self) -> None:
         self.faults: dict[str, str] = {}
