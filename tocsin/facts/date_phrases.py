@@ -165,6 +165,10 @@ def _relative(match: re.Match[str], published: datetime.date) -> Day | None:
     return days_before(published, _DAYS_BACK[match[1]])
 
 
+def _eve(_: re.Match[str], published: datetime.date) -> Day | None:
+    return days_before(published, 1)
+
+
 def _ago(match: re.Match[str], published: datetime.date) -> Day | None:
     unit, count = _UNITS[match["unit"]], match["count"]
     number = int(count) if count and count.isdecimal() else 1 if count else 3
@@ -198,6 +202,8 @@ _LAST_WEEK = "(?P<last_week>(?:of )?last week|de la semana pasada|da semana pass
 _DAY_NUMBER = r"(?:\( |, dia )(?P<number>[0-3]?[0-9])(?:o|/[0-9]{1,2})?(?: \))?"
 _WEEKEND = any_of("(?:the|last|this|past)_weekend fin_de_semana (?:fim|final)_de_semana सप्ताहांत")
 _AFTER = any_of("after earlier before después_del? antes depois_d[aeo] após")
+_EVE = any_of("""the_(?:day|night|evening)_before the_previous_(?:day|night|evening)
+    [ln]a_v[ie]spera (?:el|la|no|na)_(?:dia|noche|noite)_anterior""")
 _INCIDENT = any_of("attacks? bombings? blasts? massacre shooting riots? clashes raid protests?")
 _NAMED_DAY = f"(?:(?:{'|'.join(WEEKDAYS)})(?: - feira)? (?:[,(] )?(?:the |dia )?)?"
 _UNIT_WORDS = frozenset(_UNITS)
@@ -248,6 +254,11 @@ _RULES: list[tuple[frozenset[str], re.Pattern[str], _Reader]] = [
             _this_period,
         ),
         (_UNIT_WORDS, f"(?=[0-9a]+ (?:days?|dias?) ){_AMOUNT} (?P<after>{_AFTER})", _ago),
+        (
+            frozenset(phrases("before previous víspera véspera anterior")),
+            f"(?P<after>{_EVE})(?! (?:the|an?|de|del|d[ao]|al?) )",
+            _eve,
+        ),
         (_DIGITS, f"{_IN} (?:el ano )?{_YEAR}{_NOT_COUNTING}", _year),
         (_DIGITS, f"{_YEAR} में", _year),
         (_DIGITS, f"(?<=^ )(?:in )?(?:the|a) {_YEAR} (?:[a-z]+ ){{0,2}}{_INCIDENT}", _year),

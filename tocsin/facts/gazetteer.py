@@ -102,7 +102,9 @@ def _is_respelling(key: str, name: str) -> bool:
     full = fold(name)
     if not key[0].isalpha():
         return False
-    return full.startswith(f"{key} ") or SequenceMatcher(None, key, full).ratio() >= 0.8
+    if full.startswith(f"{key} ") or full in (f"ciudad {key}", f"ciudad de {key}"):
+        return True
+    return SequenceMatcher(None, key, full).ratio() >= 0.8
 
 
 @cache

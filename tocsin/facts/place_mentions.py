@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from functools import lru_cache
 from typing import NamedTuple
 
 from tocsin.facts.gazetteer import Entry, Kind, continues, lookup, word_frequency
@@ -53,7 +54,7 @@ class Sentence:
     def __init__(self, text: str, language: str) -> None:
         self.language = language
         words = _TOKEN.findall(_NOT_PLACES.sub("something", text))
-        self.tokens = [Token(word, _key(word)) for word in words]
+        self.tokens = list(map(_token, words))
         long_words = [t.text for t in self.tokens if len(t.text) > 3 and t.text.isalpha()]
         lower = sum(word.islower() for word in long_words)
         # In a Title Case headline, capitals say nothing about names.
@@ -78,6 +79,10 @@ class Sentence:
         position = 0
         previous = None
         while position < len(self.tokens):
+            text, key = self.tokens[position]
+            if self.language == "en" and text.islower() and key not in ("al", "el"):
+                position += 1  # most words, so worth a short cut
+                continue
             mention = self._abbreviation(position, previous) or self._longest(position, previous)
             if mention is None or mention.embedded:
                 mention = self._respelt(position) or mention
@@ -170,6 +175,8 @@ class Sentence:
         follows_place = previous is not None and previous.end == start and not previous.embedded
         if before in WORDS["person"]:
             return True
+        if before == "." and len(self.key(start - 2)) == 1 and self.key(start - 2).isalpha():
+            return True  # after an initial
         if self.key(end) in WORDS["region"]:
             return False
         if self.is_name(start - 1) and before not in _BEFORE_NAME and not follows_place:
@@ -181,6 +188,11 @@ def guess_language(text: str) -> str:
     """The Latin-script language whose ordinary words could be mistaken for names here."""
     words = text.lower().split()
     return max(("en", "es", "pt"), key=lambda code: sum(word in WORDS[code] for word in words))
+
+
+@lru_cache(maxsize=50_000)
+def _token(word: str) -> Token:
+    return Token(word, _key(word))
 
 
 def _key(word: str) -> str:

@@ -12,6 +12,7 @@ from tocsin.facts.place_roles import AT, ATTRIBUTE, NEARBY, role_of
 
 # Scores are on the scale of log10(population).
 _WELL_KNOWN = 5.0  # needs no support from the rest of the article
+_LARGE = 50_000  # a town that counts as a scene whatever else the article names
 _LINKS = (
     {",", "(", "/", "in", "en", "em", "no", "na"}
     | WORDS["of"]
@@ -34,6 +35,8 @@ class Use(NamedTuple):
     guessed: bool
     distant: bool
     within: list[Entry]  # readings of the area around it, as in "Tripoli, northern Lebanon"
+    regions: list[str | None]  # the first-level divisions of this name
+    language: str
 
 
 class Context:
@@ -42,8 +45,14 @@ class Context:
     def __init__(self, uses: Iterable[Use]) -> None:
         self._votes: dict[str | None, dict[str, float]] = defaultdict(dict)
         self.surnames = set()
+        self.regions: dict[str | None, str] = {}  # those named outright, and by which name
+        self.within: dict[str, list[Entry]] = {}  # a name keeps the area once given for it
         for use in uses:
             entry = max(use.entries, key=lambda entry: _prior(entry) + _fit(entry, use))
+            if use.within and _fit(entry, use) > 0:
+                self.within.setdefault(use.key, use.within)
+            if not use.embedded and not use.doubtful:
+                self.regions |= dict.fromkeys(use.regions, use.key)
             if use.embedded and entry.kind < Kind.COUNTRY:
                 self.surnames.add(use.key)
             elif (use.weight >= NEARBY or not use.doubtful) or entry.kind >= Kind.COUNTRY:
@@ -58,8 +67,11 @@ class Context:
         votes = self._votes.get(area, {})
         return min(1.0, (sum(votes.values()) - votes.get(key, 0.0)) / 1.5)
 
-    def speaks_of_places(self, key: str) -> bool:
-        return any(other != key for votes in self._votes.values() for other in votes)
+    def points_away(self, country: str, key: str) -> bool:
+        """Whether other names point to some places, and none of them to this country."""
+        return not self.support(country, key) and any(
+            other != key for votes in self._votes.values() for other in votes
+        )
 
 
 def uses_in(sentence: Sentence, dateline: bool = False) -> list[Use]:
@@ -68,16 +80,34 @@ def uses_in(sentence: Sentence, dateline: bool = False) -> list[Use]:
         role = role_of(sentence, mention)
         wants = role.wants or (Kind.REGION if _qualifies(sentence, mention) else None)
         entries = _readings(mention, wants, insist=role.wants is not None)
+        if sentence.language == "es" and sentence.key(mention.start - 1) in ("el", "la"):
+            # Spanish gives an article to areas and to things, but to few towns.
+            entries = [entry for entry in entries if entry.kind or entry.population >= 500_000]
         within = _enclosing(sentence, number)
         weight = AT if dateline else role.weight
         doubtful = mention.doubtful and role.wants is None
         flags = doubtful, mention.embedded, mention.guessed, role.distant
         if entries:
-            uses.append(Use(mention.key, entries, weight, *flags, within))
+            regions = [e.region for e in mention.entries if e.kind is Kind.REGION and e.official]
+            uses.append(
+                Use(mention.key, entries, weight, *flags, within, regions, sentence.language)
+            )
     return uses
 
 
 def choose(use: Use, sentence: Context, article: Context) -> Entry | None:
+    if not use.within and use.key in article.within:
+        use = use._replace(within=article.within[use.key])
+
+    def preference(entry: Entry) -> float:
+        """What tells namesakes apart, but is no proof that a place is meant."""
+        if any(other.kind >= Kind.COUNTRY for other in use.entries):
+            return 0.0
+        named = article.regions.get(entry.region, use.key) != use.key
+        named &= entry.country != "US" or entry.population >= _LARGE  # every state has its copy
+        spoken = entry.country.lower() in WORDS.get(f"spoken_{use.language}", ())
+        return 1.5 * named + 0.5 * spoken
+
     def support(entry: Entry) -> float:
         # News of any country mentions the United States, which has a namesake for most cities.
         national = 1.0 if entry.country == "US" else 2.0
@@ -87,7 +117,7 @@ def choose(use: Use, sentence: Context, article: Context) -> Entry | None:
             for scale, area in ((national, entry.country), (0.75, entry.region))
         )
 
-    entry = max(use.entries, key=lambda entry: _prior(entry) + support(entry))
+    entry = max(use.entries, key=lambda entry: _prior(entry) + support(entry) + preference(entry))
     if entry.kind >= Kind.COUNTRY:
         return entry
     prior, backing = _prior(entry), support(entry)
@@ -102,10 +132,14 @@ def choose(use: Use, sentence: Context, article: Context) -> Entry | None:
     needed = _WELL_KNOWN
     if use.doubtful or use.weight < ATTRIBUTE:
         needed += 0.5
-    elif use.weight >= AT and entry.official and not article.speaks_of_places(use.key):
-        needed -= 1.0  # nothing else in the text could back or contradict it
     elif backing >= 1.0:
         needed -= 1.5
+    elif not article.points_away(entry.country, use.key):
+        needed -= 1.0 if use.weight >= NEARBY and entry.official else 0.0
+    elif use.weight >= AT and entry.official and entry.population >= _LARGE:
+        needed -= 1.0
+    elif use.weight <= NEARBY and len({other.country for other in use.entries}) > 2:
+        needed += 0.5  # so common a name is likelier an unlisted place nearby
     if prior + backing < needed:
         return None
     if use.distant:
@@ -152,7 +186,7 @@ def _enclosing(sentence: Sentence, number: int) -> list[Entry]:
     """Readings of the area said to hold a name: the next name, or in Hindi the one before."""
     hindi = is_devanagari(sentence.mentions[number].key)
     pair = sentence.mentions[number - hindi : number - hindi + 2]
-    if len(pair) < 2 or pair[1].start - pair[0].end > 6:
+    if len(pair) < 2 or pair[1].start - pair[0].end > 7:
         return []
     between = sentence.keys(pair[0].end, pair[1].start)
     if (between != {"के"}) if hindi else (between - _LINKS):
@@ -184,6 +218,7 @@ def _readings(mention: Mention, wants: Kind | None, insist: bool) -> list[Entry]
         # An unlisted district is usually named after its seat.
         around = [town._replace(kind=Kind.DISTRICT) for town in towns]
         return divisions + around + ([] if divisions else areas)
+    towns = [_as_seat(town, areas) for town in towns]
     if wants is Kind.TOWN and towns:
         return towns + [area for area in areas if area.kind >= Kind.COUNTRY]
     if mention.key in WORDS["area_first"]:
@@ -202,11 +237,26 @@ def _readings(mention: Mention, wants: Kind | None, insist: bool) -> list[Entry]
     return [town for town in towns if town.official or town.region not in taken] + areas
 
 
+def _as_seat(town: Entry, areas: list[Entry]) -> Entry:
+    """A town that shares its name with the area around it is as well known as that area."""
+    names_region = any(area.kind is Kind.REGION for area in areas)
+    for area in areas:
+        if not area.official or area.region != town.region:
+            continue
+        if area.kind is Kind.REGION and town.official and _is_seat(town, area):
+            return town._replace(population=max(town.population, 100_000))
+        if not names_region and town.population >= area.population / 2:
+            return town._replace(official=True)
+    return town
+
+
 def _is_seat(town: Entry, area: Entry) -> bool:
     """Whether a bare name means this town rather than the area that shares it."""
     if town.country != area.country:
         return False
     if area.official and not town.official:  # "Medina", but not "Ceará" for Fortaleza
+        if area.region not in (None, town.region):
+            return False
         return town.population >= max(100_000, 0.45 * area.population)
     if area.kind is Kind.DISTRICT:
         return area.region in (town.region, None) and area.population < 50 * max(

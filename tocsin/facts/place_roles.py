@@ -14,13 +14,15 @@ ATTRIBUTE = 0.4  # the Baidoa market bombing; the least that can name a scene
 BARE = 0.15
 ELSEWHERE = 0.05  # Moscow said; flown to a hospital in Nairobi
 
-_NEAR_KM = 75
+_NEAR_KM = 50
 _REACH = 12
 _DESCRIPTION = (
     WORDS["article"] | WORDS["direction"] | WORDS["modifier"] | WORDS["town"] | WORDS["region"]
 )
 _TOWN_LABEL = WORDS["article"] | WORDS["town"] | WORDS["modifier"]
 _SETTING = WORDS["town"] | WORDS["region"]
+_VIOLENCE = (WORDS["incident"] | WORDS["target"]) - {"on", "over", "into"}
+_BEARINGS = WORDS["direction"] | WORDS["modifier"] | WORDS["region"]
 _ATTRIBUTED = WORDS["incident"] | WORDS["venue"] | _SETTING
 
 
@@ -32,7 +34,7 @@ class Role:
 
 
 def role_of(sentence: Sentence, mention: Mention) -> Role:
-    if mention.embedded:
+    if mention.embedded or _names_road(sentence, mention):
         return Role(ELSEWHERE)
     if is_devanagari(mention.key):
         return Role(_hindi_weight(sentence, mention), _wanted(sentence, mention))
@@ -40,7 +42,10 @@ def role_of(sentence: Sentence, mention: Mention) -> Role:
         return Role(_demonym_weight(sentence, mention))
     if (distant := _bearing(sentence, mention)) is not None:
         return Role(NEARBY, _wanted(sentence, mention), distant)
-    return Role(_weight(sentence, mention), _wanted(sentence, mention))
+    weight = _weight(sentence, mention)
+    if ELSEWHERE < weight < NEARBY and _is_situated(sentence, mention):
+        weight = NEARBY
+    return Role(weight, _wanted(sentence, mention))
 
 
 def points_home(sentence: Sentence) -> str | None:
@@ -51,13 +56,48 @@ def points_home(sentence: Sentence) -> str | None:
             return "here"
         if key in ("शहर", "राजधानी") and after in WORDS["hindi_at"] | WORDS["hindi_of"]:
             return "city"
+        if key in ("जिला", "जिले") and position == 0:
+            return "city"
+        if key == "city" and after in WORDS["civic"] and before in ("", "the"):
+            return "city"
         if key in ("city", "ciudad", "cidade", "capital") and after not in WORDS["of"]:
             definite = before in ("the", "this", "la", "esta", "na", "nesta", "da")
+            definite = definite or (key == "capital" and _follows_nation(sentence, position))
             located = sentence.keys(position - 4, position) & (WORDS["at"] | {"nesta"})
             named = sentence.is_name(position + 1 + (after == ","))
             if definite and located and not named:
                 return "capital" if key == "capital" else "city"
     return None
+
+
+def _follows_nation(sentence: Sentence, position: int) -> bool:
+    """Whether "Omani" or "Oman's" comes right before this word."""
+    end = position - (sentence.key(position - 1) == "'s")
+    return any(
+        mention.end == end and any(entry.kind >= Kind.COUNTRY for entry in mention.entries)
+        for mention in sentence.mentions
+    )
+
+
+def _names_road(sentence: Sentence, mention: Mention) -> bool:
+    """Whether this is "Syria Street" or "the Mandalay highway", but not "a Chicago street"."""
+    if sentence.key(mention.start - 1) in WORDS["road_before"]:
+        return True
+    if sentence.key(mention.end) not in WORDS["road"]:
+        return False
+    if is_devanagari(mention.key) or sentence.key(mention.start - 1) == "the":
+        return True
+    return not sentence.title_case and sentence.is_name(mention.end)
+
+
+def _is_situated(sentence: Sentence, mention: Mention) -> bool:
+    """Whether the writer stops to say where this is, as in "Gao, in the north of Mali"."""
+    end = mention.end
+    return (
+        sentence.key(end) == ","
+        and sentence.key(end + 1) in WORDS["at"]
+        and bool(sentence.keys(end + 2, end + 5) & _BEARINGS)
+    )
 
 
 def _wanted(sentence: Sentence, mention: Mention) -> Kind | None:
@@ -97,6 +137,11 @@ def _weight(sentence: Sentence, mention: Mention) -> float:
         if word in ("near", "outside", "cerca", "perto"):
             return TARGET
         return AT if word in WORDS["at"] else TARGET
+    if word == "to" and (
+        sentence.key(cue - 1) in ("close", "next")
+        or (not is_country and sentence.keys(cue - 8, cue) & WORDS["sent"])
+    ):
+        return ELSEWHERE if _is_elsewhere(sentence, cue) else NEARBY
     if between & WORDS["of"] and between & _DESCRIPTION - WORDS["article"]:
         return ATTRIBUTE if word in WORDS["away"] else NEARBY
     if word in WORDS["away"] and after not in _ATTRIBUTED:
@@ -132,7 +177,7 @@ def _cue_position(sentence: Sentence, start: int) -> int:
         else:
             passes = key in _DESCRIPTION or key in WORDS["of"] or key == "'s"
             passes = passes or sentence.is_name(position) or sentence.key(position + 1) == "'s"
-            passes = passes or sentence.key(position + 1) in WORDS["town"] and before != ""
+            passes = passes or (sentence.key(position + 1) in WORDS["town"] and before != "")
         if not passes:
             break
         position -= 1
@@ -154,8 +199,13 @@ def _is_elsewhere(sentence: Sentence, cue: int) -> bool:
     before = sentence.key(cue - 1)
     if before in WORDS["about"] and sentence.keys(0, min(cue, 60)) & WORDS["protest"]:
         return True  # a march against the war in Yemen
-    reach = 6 if sentence.keys(cue - 2, cue + 1) & {"hospital", "hospitals", "hospitales"} else 2
-    return bool(sentence.keys(cue - reach, cue) & WORDS["elsewhere"])
+    if not sentence.keys(cue - 2, cue + 1) & WORDS["hospital"]:
+        return bool(sentence.keys(cue - 2, cue) & WORDS["elsewhere"])
+    if sentence.keys(cue - 6, cue) & WORDS["elsewhere"]:
+        return True
+    # The wounded die in hospitals, but hospitals are also attacked.
+    is_attacked = sentence.keys(cue - 6, cue + _REACH) & _VIOLENCE
+    return not is_attacked and bool(sentence.keys(cue - 30, cue) & WORDS["patient"])
 
 
 def _bearing(sentence: Sentence, mention: Mention) -> bool | None:

@@ -18,6 +18,8 @@ __all__ = ["ArticlePlaces", "Place", "dateline_end"]
 _OPENING = 25  # sentences that serve as context for all the others
 _DATELINE_WITHIN = 3  # a headline and a standfirst may come first
 _LONGEST_SENTENCE = 2_000
+# Named in passing, a smaller town is more often a person: "Warren", "Madison".
+_FAMILIAR, _FAMILIAR_IN_US = 90_000, 300_000
 _SENTENCE_DECAY = 0.7
 _MENTION_DECAY = 0.85
 
@@ -66,6 +68,8 @@ class ArticlePlaces:
         best = _best_scene(clues)
         if best and best.entry.kind is Kind.TOWN:
             return _place(best.entry), best.sentence
+        if aside := self._only_town(clues, indices, best):
+            return _place(aside.entry), aside.sentence
         guess = best or self._likely_country(clues)
         if guess is None:
             return None
@@ -125,12 +129,44 @@ class ArticlePlaces:
             for clue in self._clues(index)
         ]
 
+    def _only_town(
+        self, clues: list[_Clue], indices: Sequence[int], area: _Clue | None
+    ) -> _Clue | None:
+        """The one town that the lead names in passing, as in "Accra families sleep rough"."""
+        home = self._home.entry if self._home else None
+        lead = [clue for clue in clues if clue.sentence in indices[:2]]
+        if indices[0] < _DATELINE_WITHIN:
+            lead += [clue for clue in self._clues(0) if clue.entry == home]
+        towns = [clue for clue in lead if clue.entry.kind is Kind.TOWN and clue.weight >= BARE]
+        if len({clue.entry for clue in towns}) != 1:
+            return None
+        town = towns[0].entry
+        if area and (
+            area.entry.country != town.country or area.entry.region not in (None, town.region)
+        ):
+            return None
+        if home and home.country != town.country and not area:
+            return None
+        least = _FAMILIAR_IN_US if town.country == "US" else _FAMILIAR
+        nations = {clue.entry.country for clue in lead if clue.entry.kind is Kind.COUNTRY}
+        if town != home and (town.population < least or (nations and town.country not in nations)):
+            return None
+        # A capital named in passing usually stands for its government.
+        seat = capital(town.country)
+        is_capital = seat is not None and (seat.lat, seat.lon) == (town.lat, town.lon)
+        is_local = town == home and all(clue.entry.country == town.country for clue in lead)
+        return None if is_capital and not is_local else towns[0]
+
     def _likely_country(self, own: list[_Clue]) -> _Clue | None:
         """With no scene stated, weigh every other sign of the country."""
         clues = own + [c._replace(rank=c.rank / 4) for c in self._gather(self._opening)]
         if self._home:
             clues.append(self._home._replace(rank=2 * BARE))
-        return max(_leading_country(clues), key=lambda clue: clue.rank, default=None)
+        leading = _leading_country(clues)
+        if len(leading) == 1 and (only := leading[0]) not in own:
+            is_aside = only.sentence >= _DATELINE_WITHIN and only.weight < ATTRIBUTE
+            return None if is_aside else only
+        return max(leading, key=lambda clue: clue.rank, default=None)
 
     def _home_is_in(self, area: Entry) -> bool:
         return self._home is not None and self._home.entry.region == area.region
@@ -166,12 +202,16 @@ def _best_scene(clues: list[_Clue]) -> _Clue | None:
     if not inner or inner[0].rank < scenes[0].rank / 5:
         return next(iter(scenes), None)
     lead = inner[0]
-    for clue in inner:
-        agrees = lead.entry.region in (None, clue.entry.region)
-        clear = clue is lead or (clue.weight >= NEARBY and clue.rank >= lead.rank / 5)
-        if clue.entry.kind is Kind.TOWN and agrees and clear:
-            return clue
-    return lead
+    if lead.entry.kind is Kind.TOWN:
+        return lead
+    inside = [
+        clue
+        for clue in inner
+        if lead.entry.region in (None, clue.entry.region)
+        and clue.weight >= NEARBY
+        and clue.rank >= lead.rank / 5
+    ]
+    return min([lead, *inside], key=lambda clue: clue.entry.kind)
 
 
 def _place(entry: Entry) -> Place:

@@ -66,13 +66,33 @@ _REWRITES = [
 ]
 
 
+_ORDINALS = {
+    word: number
+    for number, listing in enumerate(
+        [
+            "second segundo segunda",
+            "third tercer tercera terceiro terceira",
+            "fourth cuarto cuarta quarto quarta",
+            "fifth quinto quinta",
+            "sixth sexto sexta",
+        ],
+        start=2,
+    )
+    for word in phrases(listing)
+}
+_DIES = any_of("(?:has_)?die[sd] muere murió fallece falleció morre morreu mortal fatal")
+_NTH_DEATH = re.compile(
+    f"(?:^| (?:an?|the|as|1|una?|uma?|la|el)) ({'|'.join(_ORDINALS)}) ([a-z]+) {_DIES}(?= )"
+)
+
+
 def tag(sentence: str) -> Tagged:
     """Tag each word of a sentence; `toll_words` lists the tags."""
     cased = split(close_up(sentence))
     language = guess_language([word.lower() for word in cased])
     names = {word.lower() for word in cased if word[0].isupper()}
     text = f" {' '.join(to_digits(cased, language)).lower()} "
-    plain = text
+    plain = _NTH_DEATH.sub(_as_total, text)
     for pattern, replacement in _REWRITES:
         plain = pattern.sub(replacement, plain)
     source = plain.split()
@@ -96,6 +116,11 @@ def tag(sentence: str) -> Tagged:
             tags.append(kind or (NAME if word in names else WORD))
         position += length
     return Tagged(words, "".join(tags), language, text)
+
+
+def _as_total(match: re.Match[str]) -> str:
+    """ "A second man died" says that two have."""
+    return f" toll {_ORDINALS[match[1]]} ." if TAGS.get(match[2]) == PERSON else match[0]
 
 
 def _at(words: list[str], position: int) -> str:

@@ -1,15 +1,17 @@
 """Settle the toll of one incident from the claims that its sentences make."""
 
+import datetime
 import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
-from tocsin.facts.calendar_words import MONTHS
+from tocsin.facts.calendar_words import MONTHS, WEEKDAYS
+from tocsin.facts.dates import choose_day, read_day
 from tocsin.facts.toll_claims import Claim, Harm, find_claims
 from tocsin.facts.toll_tags import Tagged, tag
-from tocsin.facts.wording import any_of
+from tocsin.facts.wording import any_of, split
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,7 @@ _OLD = re.compile(" " + any_of(f"""
     over_the_(?:past|last)_(?:[0-9]+_)?(?:year|month|decade)s?
     (?:in|en|em)_(?:the_|a_)?(?:{_MONTH}_(?:de_)?)?{_YEAR}(?!_(?:people|killed|dead))
     {_WAR}_(?:[^_]+_){{0,4}}(?:has|have|ha|já)_(?:killed|left|claimed|dejado|causado|matou|deixou)
+    (?<![0-9]_)de_{_MONTH}_de_{_YEAR}
     en_lo_que_va este_año neste_ano año_pasado ano_passado (?:hace|há)_[0-9]+_años
     {_YEAR}_(?:में|से) पिछले_साल इस_साल साल_पहले के_बाद_से""") + " ")  # fmt: skip
 # An old incident, named: what follows is its toll, and what came before is not.
@@ -58,6 +61,11 @@ _EARLIER = re.compile(" " + any_of(f"""last_(?:week|month|{_MONTH})
     (?:in|en|em)_{_MONTH} earlier_this previous previously similar (?:days?|weeks?|months?)_after
     (?:retaliation|response|revenge)_(?:for|to) semana_pasada mes_pasado semana_passada mes_passado
     इससे_पहले पिछले_(?:हफ़्ते|महीने|सप्ताह)""") + " ")  # fmt: skip
+_LONG_AFTER = re.compile(" " + any_of("""(?:days?|weeks?|months?)_after
+    (?:días?|semanas?|mes|meses)_(?:después|depois|após)""") + " ")  # fmt: skip
+_DIED = re.compile(f" {any_of('die[sd] succumb[a-z]+ murió muere falleció morreu morre')} ")
+_DAY_OF_MONTH = re.compile(r"\([0-9]{1,2}\)")  # as in "sexta-feira (10)"
+_A_MONDAY = datetime.date(2024, 1, 1)
 _RECORD = re.compile(" " + any_of("""worst deadliest largest biggest bloodiest first highest most
     peor mayor primer[oa]? pior maior primeir[oa] सबसे""") + " ")  # fmt: skip
 _FURTHER = re.compile(
@@ -83,12 +91,36 @@ def read_toll(sentences: Sequence[str]) -> Toll:
         sentence = tag(text)
         if not (_HARM.search(sentence.tags) and (claims := find_claims(sentence))):
             continue
+        is_update = any(claim.is_total for claim in claims) or _RISEN.search(sentence.text)
+        if has_toll and not is_update and _is_of_earlier_day(sentences, index):
+            continue
         turn = _turn_to_past(sentence, claims[0].position, has_toll or index >= _LEAD)
         claims = [claim for claim in claims if claim.position < turn]
         has_toll = has_toll or bool(claims)
         for harm, tally in tallies.items():
             tally.add([claim for claim in claims if claim.harm == harm], sentence.text, index)
     return Toll(tallies["killed"].count, tallies["injured"].count)
+
+
+def _is_of_earlier_day(sentences: Sequence[str], index: int) -> bool:
+    """Whether this sentence tells of a weekday shortly before that of the report's incident."""
+    if index < _LEAD or not (own := _weekdays(sentences[index])):
+        return False
+    lead = sentences[: min(index, _LEAD + 1)]
+    named = [weekday for sentence in lead for weekday in _weekdays(sentence)]
+    if not named or set(own) & set(named):
+        return False
+    # Weekdays keep their order in any week, so the true day of publication is not needed.
+    today = _A_MONDAY + datetime.timedelta(named[0])
+    texts = [_DAY_OF_MONTH.sub("", sentence) for sentence in (*lead, sentences[index])]
+    incident, other = choose_day(texts, today), read_day(texts[-1], today)
+    if incident is None or other is None or other.date.weekday() not in own:
+        return False
+    return 0 < (incident[0].date - other.date).days <= 4
+
+
+def _weekdays(sentence: str) -> list[int]:
+    return [WEEKDAYS[word] for word in split(sentence.lower()) if word in WEEKDAYS]
 
 
 def _turn_to_past(sentence: Tagged, first_claim: int, has_toll: bool) -> int:
@@ -107,8 +139,14 @@ def _turn_to_past(sentence: Tagged, first_claim: int, has_toll: bool) -> int:
         elif recalled := _RECALLED.search(text):
             ends = accumulate(len(word) + 1 for word in words[start:end])
             return start + sum(offset <= recalled.start() for offset in ends)
-        elif (has_toll or follows_claim) and _EARLIER.search(text):
-            return start
+        elif has_toll or follows_claim:
+            opening = f" {' '.join(words[max(0, start - 2) : end])} "
+            # "Died two days after the blast that killed 11" is still the same incident.
+            is_sequel = _LONG_AFTER.search(opening) and not _DIED.search(
+                f" {' '.join(words[:start])} "
+            )
+            if is_sequel or _EARLIER.search(text):
+                return start
     return len(words)
 
 
