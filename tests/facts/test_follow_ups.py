@@ -25,6 +25,7 @@ FRIDAY = date(2026, 3, 6)
         ("Mourners met on Friday after a drone attack the night before.", 1),
         ("LIMA, March 6 - Gunmen killed three on Thursday.", 1),
         ("Quito, 6 mar.- Un ataque dejó dos muertos el jueves.", 1),
+        ("The toll from a blast climbed to 26 on Friday, two days after the attack.", 2),
         # The later day has an incident of its own.
         ("Thousands protested on Friday against Wednesday's killing of a student.", 0),
         ("A bomb killed two on Friday, a day after a raid on the town.", 0),
@@ -51,6 +52,9 @@ def test_the_day_is_the_incidents(text, days_back):
         ("Toll | A man died on Friday of his wounds. | Tuesday's bombing killed five people.", 5),
         ("Raid | Five were killed, police said on Friday. | Gunmen killed six on Thursday.", 6),
         ("A second man died on Friday.", 2),
+        ("Raid | Gunmen killed nine farmers. | Two more died in hospital.", 11),
+        ("Sicarios asesinaron el lunes a cuatro personas.", 4),
+        ("Homens mataram nesta terça-feira (3) dois agricultores.", 2),
         ("Third protester dies", 3),
         ("Es la cuarta víctima mortal.", 4),
         ("A second blast killed one person.", 1),
@@ -76,6 +80,10 @@ def test_the_toll_is_the_incidents(text, killed):
         ("Uma mina destruiu um camião à saída de Gao, no norte do Mali.", "ML.09 gao"),
         ("Mexico sent 200 soldiers to Apatzingan.", "MX.16 apatzingan"),
         ("Talks ended in the Omani capital.", "OM.06 muscat"),
+        ("BEIRUT (Wire) - A car bomb hit Manbij.", "SY.09 manbij"),
+        ("Gunmen killed two in Parachinar.", "PK.03 parachinar"),
+        ("Refugees marched in Cox's Bazar.", "BD.84 coxs bazar"),
+        ("Raid on Katsina village | Gunmen struck near Funtua.", "NG.24 funtua"),
         # Not the scene
         ("Rebels in Myanmar blocked the Mandalay highway.", "MM"),
         ("Troops in Lebanon closed Syria Street.", "LB"),

@@ -115,6 +115,7 @@ _LATE_DEATH = re.compile(
     intensiv[ao]s? मृतकों_की_संख्या""")
     + " "
 )
+_RISEN = re.compile(f" {any_of('rose risen climbed')} to ")
 _DEATH = re.compile(f" {any_of('die[sd]? (?<!the_)dead murió murieron morreu morreram मौत मारे')} ")
 _INCIDENT = re.compile(
     " "
@@ -225,6 +226,7 @@ def _subject(text: str, phrase: Phrase, is_follow_up: bool) -> tuple[bool, bool]
         _LATE_DEATH.search(around)
         or ((is_follow_up or _AFTERMATH.search(around)) and not _DEATH.search(own))
     )
+    is_aftermath |= bool(_LATE_DEATH.search(around) and _RISEN.search(own))
     return is_aftermath, bool(_INCIDENT.search(around))
 
 

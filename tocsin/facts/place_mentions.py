@@ -165,9 +165,13 @@ class Sentence:
         """The ends and keys of the phrases from `start` that could be names, longest first."""
         spans = [(start + 1, self.key(start))]
         for end in range(start + 2, min(start + _LONGEST_NAME, len(self.tokens)) + 1):
-            if not continues(spans[-1][1]):
+            name, word = spans[-1][1], self.key(end - 1)
+            if word == "'s" and continues(f"{name}s"):  # "Cox's Bazar"
+                spans.append((end, f"{name}s"))
+            elif continues(name):
+                spans.append((end, f"{name} {word}"))
+            else:
                 break
-            spans.append((end, f"{spans[-1][1]} {self.key(end - 1)}"))
         return spans[::-1]
 
     def _is_embedded(self, start: int, end: int, previous: Mention | None) -> bool:

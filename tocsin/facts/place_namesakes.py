@@ -8,7 +8,7 @@ from typing import NamedTuple
 from tocsin.facts.gazetteer import Entry, Kind
 from tocsin.facts.place_mentions import Mention, Sentence
 from tocsin.facts.place_names import WORDS, is_devanagari
-from tocsin.facts.place_roles import AT, ATTRIBUTE, NEARBY, role_of
+from tocsin.facts.place_roles import AT, ATTRIBUTE, NEARBY, TARGET, role_of
 
 # Scores are on the scale of log10(population).
 _WELL_KNOWN = 5.0  # needs no support from the rest of the article
@@ -64,7 +64,8 @@ class Context:
 
     def support(self, area: str | None, key: str) -> float:
         """From 0 to 1, how much names other than `key` point to this country or region."""
-        votes = self._votes.get(area, {})
+        if not (votes := self._votes.get(area)):
+            return 0.0
         return min(1.0, (sum(votes.values()) - votes.get(key, 0.0)) / 1.5)
 
     def points_away(self, country: str, key: str) -> bool:
@@ -99,14 +100,16 @@ def choose(use: Use, sentence: Context, article: Context) -> Entry | None:
     if not use.within and use.key in article.within:
         use = use._replace(within=article.within[use.key])
 
+    names_country = any(entry.kind >= Kind.COUNTRY for entry in use.entries)
+    speakers = WORDS.get(f"spoken_{use.language}", frozenset())
+
     def preference(entry: Entry) -> float:
         """What tells namesakes apart, but is no proof that a place is meant."""
-        if any(other.kind >= Kind.COUNTRY for other in use.entries):
+        if names_country:
             return 0.0
         named = article.regions.get(entry.region, use.key) != use.key
         named &= entry.country != "US" or entry.population >= _LARGE  # every state has its copy
-        spoken = entry.country.lower() in WORDS.get(f"spoken_{use.language}", ())
-        return 1.5 * named + 0.5 * spoken
+        return 1.5 * named + 0.5 * (entry.country.lower() in speakers)
 
     def support(entry: Entry) -> float:
         # News of any country mentions the United States, which has a namesake for most cities.
@@ -135,8 +138,9 @@ def choose(use: Use, sentence: Context, article: Context) -> Entry | None:
     elif backing >= 1.0:
         needed -= 1.5
     elif not article.points_away(entry.country, use.key):
-        needed -= 1.0 if use.weight >= NEARBY and entry.official else 0.0
-    elif use.weight >= AT and entry.official and entry.population >= _LARGE:
+        if use.weight >= NEARBY and entry.official:
+            needed -= 1.5 if use.weight >= AT and len(use.entries) == 1 else 1.0
+    elif use.weight >= TARGET and entry.official and entry.population >= _LARGE:
         needed -= 1.0
     elif use.weight <= NEARBY and len({other.country for other in use.entries}) > 2:
         needed += 0.5  # so common a name is likelier an unlisted place nearby

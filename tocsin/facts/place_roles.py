@@ -109,6 +109,8 @@ def _wanted(sentence: Sentence, mention: Mention) -> Kind | None:
             label == "capital" or sentence.is_name(mention.start - 3)
         ):
             labels.append(label)
+    if labels == ["village"] and any(entry.kind is Kind.REGION for entry in mention.entries):
+        return Kind.REGION  # "a Katsina village"
     for label in labels:
         if label in WORDS["region"]:
             return Kind.REGION

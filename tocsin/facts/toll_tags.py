@@ -36,6 +36,9 @@ _OVERRIDES: dict[Language, dict[str, str]] = {
 _LEAD_INS = frozenset(phrases("over about some another around"))
 _NO_HARM = any_of("""death_(?:sentences?|penalty|threats?|row) black_lives
     toll_(?:plaza|gate|booth|road|tax)s?""")
+_WEEKDAY = "|".join(WEEKDAYS)
+_WHEN = any_of(f"""ayer hoy anoche ontem hoje
+    (?:el|este|n[ao]|nest[ae])_(?:pasado_)?(?:{_WEEKDAY})(?:_-_feira)?(?:_[(]_[0-9]+_[)])?""")
 _REWRITES = [
     (re.compile(pattern), replacement)
     for pattern, replacement in [
@@ -48,6 +51,8 @@ _REWRITES = [
             r" (numero de|number of) [a-z]+ (?=m(?:ue|o)rt[oa]s |killed |[hf]erid[oa]s |injured )",
             r" \1 ",
         ),
+        # A date between a verb and its victims: "mataron el lunes a tres".
+        (f"(?<=ron|ram|tou|ato|ino) {_WHEN}(?= a | ao menos | pelo menos | [0-9]+ )", ""),
         (r" covid (?:- )?19(?= )", " covid"),
         (r" (killing|kills|killed) (?:him|her)(?= and | [,.] )", r" \1 a person"),
         (r" both(?= [a-z]+s (?!and ))", " 2"),

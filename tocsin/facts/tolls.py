@@ -72,6 +72,7 @@ _FURTHER = re.compile(
     " "
     + any_of("""also_(?:been_|shot_)?(?:kill|die|injur|wound|hurt|dead)[a-z]*
     (?:another|further|additional)_(?:[0-9]+|[a-z]+_(?:was|is|died))
+    [0-9]+_more_(?:[a-z]+_){0,2}died
     (?:también|também)_(?:[a-z]+_)?(?:mu|mor|falle|[hf]eri)[a-z]+
     भी_(?:मौत|मारे|मारा|घायल)""")
     + " "
