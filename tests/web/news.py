@@ -5,8 +5,8 @@ import datetime as dt
 from tests.alerts.builders import alert
 from tests.fakes import PUBLISHED, article, reports
 from tests.link.builders import report
-from tocsin.schemas.ledger import Change, Entry
-from tocsin.stages.link.linker import Linker
+from tocsin.schemas.ledger import Change, Dossier
+from tocsin.stages.link.settle import Verdict
 
 MARCH = "Teachers marched in Nakuru on Tuesday because wages went unpaid."
 BOMB = "A market bomb in Baidoa killed three people today."
@@ -44,13 +44,18 @@ def record(store, *alerts):
 def offer_evictions(store):
     """Three unclassified events, and the alert that offers them as a type."""
     found = reports(*(told(text, f"outlet{number}") for number, text in enumerate(EVICTIONS)))
-    change = Linker(store).link([Entry(*entry) for entry in enumerate(found, store.cursor() + 1)])
+    after = store.cursor()
+    dossiers = [
+        Dossier(event=Verdict([each]).event(each.id, offset + 1), reports=[each], born=offset)
+        for offset, each in enumerate(found, after + 1)
+    ]
     offer = alert(
         "offer",
         kind="emerging_type",
         title="Emerging type: eviction",
-        events=[dossier.event.id for dossier in change.dossiers],
+        events=[dossier.event.id for dossier in dossiers],
         suggested_name="eviction",
         suggested_phrases=["a forced eviction"],
     )
-    store.commit(change.model_copy(update={"alerts": [offer]}))
+    cursor = dossiers[-1].born
+    store.commit(Change(after=after, cursor=cursor, dossiers=dossiers, live={}, alerts=[offer]))
