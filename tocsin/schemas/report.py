@@ -68,6 +68,11 @@ class Report(Record):
     def published(self) -> dt.datetime | None:
         return credible(self.article.published, self.seen)
 
+    @property
+    def order(self) -> tuple[bool, dt.datetime]:
+        """The undated come first, so that they never overrule a dated report's toll."""
+        return bool(self.published), self.published or self.seen
+
     def is_stale(self, registry: int, encoder: str | None = None) -> bool:
         return self.typing.registry < registry or encoder not in (None, self.embedding.encoder)
 

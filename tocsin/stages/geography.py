@@ -10,7 +10,7 @@ Nearness = Literal[
 ]
 APART = ("other_town", "other_region", "abroad")
 
-_SAME_TOWN_KM = 20
+_SAME_TOWN_KM = 15
 _SAME_REGION_KM = 120
 _EARTH_RADIUS_KM = 6371
 

@@ -1,32 +1,43 @@
 """Weighs the evidence that two sets of reports tell of one incident."""
 
 import math
+from datetime import date
 
-from tocsin.schemas.vector import unpack
-from tocsin.stages.geography import nearness
+from tocsin.stages.geography import APART, nearness
 from tocsin.stages.link.profile import Profile
 from tocsin.stages.link.settle import Verdict
 from tocsin.stages.wording import term_similarity
 
 # Log-odds for each unit of evidence. docs/pipeline.md says how they were chosen.
 WEIGHTS = {
-    "bias": -9.0,
-    "meaning": 9.0,
-    "words": 10.0,
-    "type": 1.0,
-    "same_town": 3.0,
-    "same_region": 1.5,
-    "same_country": 0.7,
-    "unknown": 0.0,
-    "other_town": -4.5,
-    "other_region": -4.5,
-    "abroad": -4.5,
-    "same_day": 1.0,
-    "stated_days_apart": -3.5,
-    "days_apart": -1.0,
-    "same_toll": 1.0,
-    "same_article": 2.0,
+    "bias": -7.64,
+    "meaning": 10.02,
+    "words": 9.35,
+    "other_language": 1.37,
+    "other_type": -3.73,
+    "other_type_afresh": -1.5,
+    "same_town": 1.94,
+    "same_region": 2.23,
+    "same_country": 0.71,
+    "unknown": 0.00,
+    "other_town": -1.0,
+    "other_region": -2.08,
+    "abroad": -3.00,
+    "elsewhere": -6.00,
+    "another_day": -6.00,
+    "same_day": 1.33,
+    "other_day": -0.62,
+    "reported_before": -1.34,
+    "stated_days_apart": -0.82,
+    "just_after": 0.92,
+    "days_apart": -1.37,
+    "same_toll": 0.61,
+    "toll_fell": -2.46,
+    "same_article": 2.00,
+    "same_round_up": -1.00,
 }
+_MOST_MEANING = 0.85
+_MOST_WORDS = 0.4
 
 
 def affinity(first: Profile, second: Profile) -> float:
@@ -38,18 +49,52 @@ def affinity(first: Profile, second: Profile) -> float:
 
 def evidence(first: Profile, second: Profile) -> dict[str, float]:
     one, other = first.verdict, second.verdict
-    centres = unpack(first.embedding.story) @ unpack(second.embedding.story)
     closest = (first.stories @ second.stories.T).max()
+    words = term_similarity(first.terms, second.terms)
+    # A follow-up that only alludes to its incident has no type to speak of.
+    plainness = min(one.fit, other.fit)
+    agreement = sum(math.sqrt(s * other.scores.get(name, 0)) for name, s in one.scores.items())
+    later = max(first, second, key=lambda profile: profile.verdict.reports[0].order)
+    is_edit = _is_edit(first, second)
     return {
         "bias": 1,
-        "meaning": float(centres + closest) / 2,
-        "words": term_similarity(first.terms, second.terms),
-        "type": sum(math.sqrt(s * other.scores.get(name, 0)) for name, s in one.scores.items()),
+        **likeness(float(first.centre @ second.centre + closest) / 2, words),
+        "other_language": first.languages.isdisjoint(second.languages),
+        "other_type": (1 - agreement) * plainness,
+        "other_type_afresh": (1 - agreement) * plainness * (not later.follows_up),
         nearness(one.scene, other.scene): 1,
+        "elsewhere": _are_elsewhere(first, second) * plainness,
         **_timing(one, other),
+        "another_day": _are_on_two_days(first, second) * plainness,
         "same_toll": bool(first.killed & second.killed) + bool(first.injured & second.injured),
-        "same_article": _is_edit(first, second),
+        "toll_fell": _toll_fell(first, second) or _toll_fell(second, first),
+        "same_article": is_edit,
+        "same_round_up": not is_edit and not first.keys.isdisjoint(second.keys),
     }
+
+
+def likeness(meaning: float, words: float) -> dict[str, float]:
+    """Capped, because one outlet tells of two incidents in nearly the same words."""
+    return {"meaning": min(meaning, _MOST_MEANING), "words": math.sqrt(min(words, _MOST_WORDS))}
+
+
+def _are_elsewhere(first: Profile, second: Profile) -> bool:
+    """Whether each has a town of its own, and neither so much as names the other's."""
+    one, other = first.verdict.scene, second.verdict.scene
+    if not (one and one.town and other and other.town) or nearness(one, other) not in APART:
+        return False
+    if one.town == other.town:  # namesakes, and one may be the wrong one
+        return False
+    return not first.names(other.town) and not second.names(one.town)
+
+
+def _are_on_two_days(first: Profile, second: Profile) -> bool:
+    """Whether each gives a day of its own, and the later does not look back."""
+    one, other = first.verdict.stated_day, second.verdict.stated_day
+    if not one or not other or one == other:
+        return False
+    overnight = abs((one - other).days) == 1 and bool(first.killed & second.killed)
+    return not overnight and not (first if one > other else second).follows_up
 
 
 def _timing(one: Verdict, other: Verdict) -> dict[str, float]:
@@ -57,9 +102,20 @@ def _timing(one: Verdict, other: Verdict) -> dict[str, float]:
         return {}
     gap = abs((one.day - other.day).days)
     if one.stated_day and other.stated_day:
-        return {"stated_days_apart": math.log1p(gap)} if gap else {"same_day": 1}
+        return {"other_day": 1, "stated_days_apart": math.log(gap)} if gap else {"same_day": 1}
+    earlier, later = sorted((one, other), key=lambda verdict: verdict.day or date.min)
+    if later.stated_day and gap:
+        return {"reported_before": 1, "stated_days_apart": math.log(gap)}
     # A day of publication may well be the day after.
-    return {"days_apart": math.log(max(gap, 1))}
+    return {"days_apart": math.log(max(gap, 1)), "just_after": bool(earlier.stated_day) and gap < 2}
+
+
+def _toll_fell(earlier: Profile, later: Profile) -> bool:
+    """Tolls rise, so fewer dead in a later report point to another incident."""
+    before, after = earlier.verdict.reports[-1].published, later.verdict.reports[0].published
+    if not (before and after and before < after and earlier.killed and later.killed):
+        return False
+    return max(later.killed) < min(earlier.killed)
 
 
 def _is_edit(first: Profile, second: Profile) -> bool:

@@ -6,7 +6,7 @@ import numpy as np
 
 from tocsin.schemas.vector import unpack
 from tocsin.stages.geography import nearness
-from tocsin.stages.link.matching import WEIGHTS
+from tocsin.stages.link.matching import WEIGHTS, likeness
 from tocsin.stages.link.profile import Profile
 
 _SLOTS = 2**14
@@ -19,9 +19,10 @@ _LEAST_EDIT_WORDS = 0.1
 class Outline:
     """Words are kept as hashes. Two that collide can only make an event look more alike."""
 
-    __slots__ = ("scene", "slots", "story", "tolls", "weights")
+    __slots__ = ("languages", "scene", "slots", "story", "tolls", "weights")
 
     def __init__(self, profile: Profile) -> None:
+        self.languages = tuple(profile.languages)
         self.scene = profile.verdict.scene
         self.story = profile.embedding.story
         self.tolls = (*profile.killed, *profile.injured)
@@ -38,9 +39,8 @@ def within_reach(own: Outline, others: dict[str, Outline]) -> list[str]:
         shared_words = float(words.take(other.slots) @ other.weights)
         best_case = {
             "bias": 1,
-            "meaning": float(story @ unpack(other.story)) + _SPREAD / 2,
-            "words": shared_words,
-            "type": 1,
+            **likeness(float(story @ unpack(other.story)) + _SPREAD / 2, shared_words),
+            "other_language": set(own.languages).isdisjoint(other.languages),
             nearness(own.scene, other.scene): 1,
             "same_day": 1,
             "same_toll": sum(toll in other.tolls for toll in own.tolls),

@@ -2,12 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
+from tocsin.facts.follow_ups import is_follow_up
+from tocsin.facts.wording import guess_language
 from tocsin.schemas.report import Embedding, Report
 from tocsin.schemas.vector import pack, unpack
 from tocsin.stages.link.settle import Verdict
+from tocsin.stages.wording import terms
 
 
 class Profile:
@@ -22,6 +26,7 @@ class Profile:
             story=pack(self.stories.mean(0)),
             kind=pack(np.mean([unpack(embedding.kind) for embedding in alike], axis=0)),
         )
+        self.centre = unpack(self.embedding.story)
         self.terms: dict[str, float] = defaultdict(float)
         for report in reports:
             for term, weight in report.terms.items():
@@ -29,6 +34,17 @@ class Profile:
         self.keys = {report.article.key for report in reports}
         self.killed = {report.killed for report in reports if report.killed}
         self.injured = {report.injured for report in reports if report.injured}
+
+    @cached_property
+    def languages(self) -> set[str]:
+        return {guess_language(report.summary.lower().split()) for report in self.verdict.reports}
+
+    @cached_property
+    def follows_up(self) -> bool:
+        return is_follow_up(self.verdict.reports[0].summary)
+
+    def names(self, town: str) -> bool:
+        return next(iter(terms(town)), None) in self.terms
 
     @property
     def country(self) -> str | None:

@@ -17,8 +17,7 @@ class Verdict:
     """What a set of reports comes to. Each independent source has one vote."""
 
     def __init__(self, reports: Sequence[Report]) -> None:
-        # The undated come first, so that they never overrule a dated report's toll.
-        self.reports = sorted(reports, key=lambda r: (bool(r.published), r.published or r.seen))
+        self.reports = sorted(reports, key=lambda report: report.order)
         self.sources = by_source(self.reports)
         self._votes = {report.id: 1 / len(group) for group in self.sources for report in group}
         self.scores: dict[str, float] = defaultdict(float)

@@ -46,10 +46,12 @@ def annotate(settings: Settings, articles: Sequence[Article]) -> list[Annotation
     return annotations
 
 
-def reports(settings: Settings, articles: Sequence[Article]) -> list[list[Report]]:
-    """The reports that `tocsin run --keep-all` makes of each article, before they are linked."""
+def reports(
+    settings: Settings, articles: Sequence[Article], keep_all: bool = True
+) -> list[list[Report]]:
+    """The reports that `tocsin run` makes of each article, before they are linked."""
     registry, seen = _registry(settings), datetime.now(UTC)
-    arrivals = [Arrival(article=article, seen=seen, keep_all=True) for article in articles]
+    arrivals = [Arrival(article=article, seen=seen, keep_all=keep_all) for article in articles]
     with _scratch_db(settings) as db, closing(SqliteStore(db)) as cache:
         analyser = open_analyser(settings, cache)
         return [analyser.analyse([arrival], registry) for arrival in arrivals]

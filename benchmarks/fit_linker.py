@@ -1,0 +1,133 @@
+"""Fits the weights in tocsin/stages/link/matching.py, and prints them.
+
+    python benchmarks/fit_linker.py [CLUSTERED.jsonl.gz ...]
+
+It reads Tocsin's own three model-written weeks, and any files of articles with an `event` field,
+such as the training parts of GVC and ECB+. Each report, in order, chooses between starting an event
+and joining one of the right events so far. The weights make the right choices likeliest.
+"""
+
+import argparse
+import datetime as dt
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import logsumexp
+
+from tocsin.schemas.article import Article
+from tocsin.schemas.report import Report, Scene
+from tocsin.settings import Settings
+from tocsin.stages.geography import nearness
+from tocsin.stages.link.matching import WEIGHTS, evidence
+from tocsin.stages.link.profile import Profile
+from tocsin.training.evaluation import pipeline
+from tocsin.training.evaluation.week import KeyEvent
+from tocsin.training.rows import read_rows
+
+WEEKS = sorted(Path(__file__).parent.parent.glob("tocsin/training/data/week*"))
+NAMES = list(WEIGHTS)
+# The weeks are small, but they alone have what users see: many types, places and languages.
+WEEK_WEIGHT = 3
+SHRINKAGE = 0.05
+CANDIDATES = 20
+# The data has too few edited articles, and too few incidents told in the same words, to learn from.
+BOUNDS = {
+    "same_article": (2, None),
+    "same_round_up": (None, -1),
+    "unknown": (0, 0),
+    "other_town": (None, -1),
+    "other_type_afresh": (None, -1.5),
+    "abroad": (None, -3),
+    "elsewhere": (None, -6),
+    "another_day": (None, -6),
+}
+
+
+class Clustered(Article):
+    event: str
+
+
+class Choice(NamedTuple):
+    evidence: np.ndarray  # a row for each event, after one of zeros for starting a new one
+    right: int
+    weight: float
+
+
+def week(folder: Path) -> list[Choice]:
+    articles = read_rows([folder / "articles.jsonl"], Article)
+    key = read_rows([folder / "events.jsonl"], KeyEvent)
+    reports = [r for each in pipeline.reports(Settings.load(), articles, False) for r in each]
+    return choices([(report, incident(report, key)) for report in reports], WEEK_WEIGHT)
+
+
+def incident(report: Report, key: Sequence[KeyEvent]) -> str:
+    """Of the incidents that its article tells of, the one with its place and type."""
+
+    def likeness(event: KeyEvent) -> float:
+        scene = Scene(country=event.country or "", town=event.place, lat=event.lat, lon=event.lon)
+        same_town = nearness(scene, report.scene) == "same_town"
+        return same_town + report.typing.scores.get(event.type, 0)
+
+    told = [event for event in key if report.article.id in event.articles]
+    return str(max(told, key=likeness).id) if told else report.id
+
+
+def corpus(path: Path) -> list[Choice]:
+    rows = sorted(read_rows([path], Clustered), key=lambda r: str(r.published or dt.date.min))
+    reports = pipeline.reports(Settings.load(), rows)
+    labelled = [(each[0], row.event) for each, row in zip(reports, rows, strict=True) if each]
+    return choices(labelled, 1)
+
+
+def choices(labelled: Sequence[tuple[Report, str]], weight: float) -> list[Choice]:
+    members: dict[str, list[Report]] = defaultdict(list)
+    events: dict[str, Profile] = {}
+    made = []
+    for report, name in labelled:
+        own = Profile([report])
+        near = sorted(events, key=lambda other: -(events[other].centre @ own.centre))[:CANDIDATES]
+        rows = [{}, *(evidence(own, events[other]) for other in near)]
+        table = np.array([[row.get(term, 0) for term in NAMES] for row in rows], float)
+        made.append(Choice(table, near.index(name) + 1 if name in near else 0, weight))
+        members[name].append(report)
+        events[name] = Profile(members[name])
+    return made
+
+
+def fit(made: Sequence[Choice]) -> np.ndarray:
+    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        total, slope = SHRINKAGE * weights @ weights, 2 * SHRINKAGE * weights
+        for table, right, weight in made:
+            chances = (scores := table @ weights) - logsumexp(scores)
+            total -= weight * chances[right]
+            slope = slope + weight * (np.exp(chances) @ table - table[right])
+        return total, slope
+
+    bounds = [BOUNDS.get(name, (None, None)) for name in NAMES]
+    return minimize(loss, np.array(list(WEIGHTS.values())), jac=True, bounds=bounds).x
+
+
+def accuracy(made: Sequence[Choice], weights: np.ndarray) -> float:
+    return float(np.mean([(table @ weights).argmax() == right for table, right, _ in made]))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("clustered", nargs="*", type=Path)
+    sets = {folder.name: week(folder) for folder in WEEKS}
+    sets |= {path.name: corpus(path) for path in parser.parse_args().clustered}
+    weights = fit([choice for made in sets.values() for choice in made])
+    for name, made in sets.items():
+        unseen = fit([choice for other in sets if other != name for choice in sets[other]])
+        right = f"{accuracy(made, weights):.3f}, or {accuracy(made, unseen):.3f} if left out"
+        print(f"# {name}: {len(made)} choices, right in {right}")
+    for name, weight in zip(NAMES, weights, strict=True):
+        print(f'    "{name}": {weight:.2f},')
+
+
+if __name__ == "__main__":
+    main()
