@@ -1,5 +1,6 @@
 import json
 from contextlib import closing
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import click
@@ -34,7 +35,7 @@ def annotate(settings: Settings, file: str, options: "SourceOptions") -> None:
     from tocsin.streams.analysis import open_analyser
 
     with closing(open_store(settings)) as store:
-        items = read_sources([file], store, options)
+        items = read_sources([file], store, replace(options, reread=True))
         analyser, registry = open_analyser(settings, store), store.document(Registry)
         for batch in in_batches(items, _BATCH):
             articles = [item for item in batch if isinstance(item, Article)]

@@ -6,6 +6,7 @@ import click
 
 from tocsin.cli.common import err, pass_settings
 from tocsin.cli.source_flags import source_flags
+from tocsin.errors import TocsinError
 from tocsin.schemas.event import UNCLASSIFIED, EventFilter
 from tocsin.schemas.summary import Summary
 from tocsin.settings import Settings
@@ -38,9 +39,11 @@ def run(
     from tocsin.streams.embedded import EmbeddedRunner
 
     started = logged = time.monotonic()
+    summary = Summary()
 
-    def show(summary: Summary) -> None:
-        nonlocal logged
+    def show(so_far: Summary) -> None:
+        nonlocal logged, summary
+        summary = so_far
         status.update(_counts(summary))
         if not err.is_terminal and time.monotonic() - logged > _LOG_SECONDS:
             logged = time.monotonic()
@@ -48,9 +51,14 @@ def run(
 
     with closing(SqliteStore(settings.db)) as store:
         items = read_sources(sources, store, options)
-        with err.status("Loading the models") as status:
-            runner = EmbeddedRunner(store, open_analyser(settings, store))
-            summary = runner.run(items, keep_all=keep_all, progress=show)
+        try:
+            with err.status("Loading the models") as status:
+                runner = EmbeddedRunner(store, open_analyser(settings, store))
+                runner.run(items, keep_all=keep_all, progress=show)
+        except (TocsinError, KeyboardInterrupt):
+            if summary != Summary():
+                err.print(f"Stopped after {time.monotonic() - started:.0f} s: {_counts(summary)}.")
+            raise
         stored = store.overview(EventFilter(unclassified=True))
     hidden = stored.types.get(UNCLASSIFIED, 0)
     err.print(f"Done in {time.monotonic() - started:.0f} s: {_counts(summary)}.")
