@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
+from tocsin.facts.gazetteer import ensure_index, index_path
 from tocsin.schemas.article import Arrival
 from tocsin.schemas.deployment import CurrentEncoder
 from tocsin.schemas.registry import Registry
@@ -34,6 +35,8 @@ class AnalyseRole:
         self._broker = broker
         self._store = store
         self._undertaker = undertaker
+        # Now, so that the first batch neither waits for it nor is blamed if it cannot be built.
+        ensure_index(index_path())
         self._analyser = Analyser(models, CountedCache(store))
         self._analysed = RedisCache(store.redis, "analysed")
         self._rescorer = _Rescorer(broker, store, self._analyser)
