@@ -135,16 +135,16 @@ def test_a_type_added_in_mid_stream_retypes_the_past_with_no_restart(deployment)
     def floods():
         return {e.id: e.type for e in deployment.events() if "flood" in e.title}
 
-    articles = news(60)
+    articles = news(36)  # no town has two incidents yet
     worker = deployment.start()
-    deployment.send(articles[:30])
+    deployment.send(articles[:18])
     deployment.drain()
     past = floods()
     assert set(past.values()) == {"unclassified"}
     others = {event.id: event.type for event in deployment.events() if event.id not in past}
 
     deployment.tocsin("types", "add", "flood", "--phrase", "a flood")
-    deployment.send(articles[30:])
+    deployment.send(articles[18:])
     deployment.drain()
     deployment.wait_for(lambda: set(floods().values()) == {"flood"})
     assert floods().keys() > past.keys()

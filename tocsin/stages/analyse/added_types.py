@@ -18,6 +18,7 @@ PHRASES_ALONE = {"bias": -1.5, "entailed": 0.7, "phrase": 5.0, "detector": 0.7}
 WITH_EXAMPLES = {"bias": -3.0, "entailed": 0.5, "phrase": 2.0, "detector": 1.5, "examples": 9.0}
 _PHRASES_PUT = 2
 _NEAR = 0.25
+_HOPELESS = -4.0  # log-odds that no entailment would make up for
 
 
 class AddedType:
@@ -30,8 +31,11 @@ class AddedType:
         self._readings = models.read(kind.examples or kind.phrases)
 
     def is_near(self, vector: Floats) -> bool:
-        """Whether a text is close enough to be worth putting to the NLI model."""
+        """Whether a text is close enough that detection should open for it."""
         return max(self._to_phrases(vector), self._to_examples(vector) - 0.1) >= _NEAR
+
+    def is_worth_putting(self, typing: Typing, vector: Floats) -> bool:
+        return self.is_near(vector) and self.log_odds(typing, vector) > _HOPELESS
 
     def closest_phrases(self, vector: Floats) -> list[str]:
         return sorted(self._phrases, key=lambda p: -(self._phrases[p] @ vector))[:_PHRASES_PUT]

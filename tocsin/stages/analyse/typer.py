@@ -19,7 +19,6 @@ _CONTENDER = 0.05
 _NLI_WEIGHT = 1 / 3  # of its log-probability, beside the classifier's
 _LEAST_CONFLICT = 0.2
 _ADDED_PUT = 3
-_HOPELESS = -4.0  # log-odds that no entailment would make up for
 
 
 class Subject(NamedTuple):
@@ -71,10 +70,9 @@ class Typer:
         return names[:_RERANKED] if unsure and typing.conflict >= _LEAST_CONFLICT else []
 
     def _near(self, subject: Subject) -> list[AddedType]:
-        near = [kind for kind in self.added if kind.is_near(subject.kind)]
-        odds = {kind: kind.log_odds(subject.typing, subject.kind) for kind in near}
-        ranked = sorted(near, key=lambda kind: -odds[kind])[:_ADDED_PUT]
-        return [kind for kind in ranked if odds[kind] > _HOPELESS]
+        typing, vector = subject.typing, subject.kind
+        near = [kind for kind in self.added if kind.is_worth_putting(typing, vector)]
+        return sorted(near, key=lambda kind: -kind.log_odds(typing, vector))[:_ADDED_PUT]
 
     def _fuse(self, subject: Subject, entailed: dict[str, float]) -> Typing:
         typing = subject.typing
