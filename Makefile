@@ -12,7 +12,7 @@ demo: $(INSTALLED)
 	@echo "These events are invented. To see them on a map: $(BIN)/tocsin serve --db demo.db" >&2
 
 test: $(INSTALLED)
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

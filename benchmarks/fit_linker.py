@@ -41,6 +41,7 @@ BOUNDS = {
     "unknown": (0, 0),
     "other_town": (None, -1),
     "other_type_afresh": (None, -1.5),
+    "other_sort_afresh": (None, -1.5),
     "abroad": (None, -3),
     "elsewhere": (None, -6),
     "another_day": (None, -6),

@@ -170,7 +170,7 @@ def test_alerts_depend_on_neither_batches_nor_restarts(open_pipeline, size):
         cut.feed(*log[start : start + size])
         if start % 3 == 0:
             cut.restart()
-    assert len(alerts(whole)) == 2
+    assert {alert.suggested_name for alert in alerts(whole)} == {"eviction", "flash_flood"}
     assert alerts(cut) == alerts(whole)
 
 

@@ -11,7 +11,8 @@ from tocsin.stages.analyse.grouping import average_linkage
 MARCH = "Police fired tear gas at teachers marching in Nakuru on Tuesday."
 FILLER = "The council discussed the budget for libraries at some length. " * 80
 ROUND_UP = article(
-    "Gunmen killed four farmers in Gusau on Monday. Jets destroyed a depot in Maiduguri on Tuesday. "
+    "Gunmen killed four farmers in Gusau on Monday. "
+    "Jets destroyed a depot in Maiduguri on Tuesday. "
     "A bomb wounded nine traders in Kaduna on Tuesday.",
     title="Security round-up: 13 killed or wounded in clashes",
 )

@@ -7,7 +7,8 @@ import pytest
 from rich.cells import cell_len
 
 from tests.exports.builders import citation, event, save
-from tocsin.exports.labels import country_code, country_names
+from tocsin.exports.labels import country_code
+from tocsin.schemas.names import country_names
 
 
 def listed(result):

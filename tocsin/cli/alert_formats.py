@@ -7,7 +7,7 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from tocsin.exports.acled import _inert
+from tocsin.exports.acled import inert
 from tocsin.exports.labels import link
 from tocsin.schemas.alert import Alert
 from tocsin.stages.alerts.reading import AlertStore
@@ -27,7 +27,7 @@ def write(form: str, alerts: Iterable[Alert], store: AlertStore) -> Iterator[str
 def _csv(alerts: Iterable[Alert]) -> Iterator[str]:
     for row in itertools.chain([_COLUMNS], (_flat(alert).values() for alert in alerts)):
         line = io.StringIO()
-        csv.writer(line).writerow(map(_inert, row))
+        csv.writer(line).writerow(map(inert, row))
         yield line.getvalue()
 
 

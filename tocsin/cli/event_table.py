@@ -8,8 +8,8 @@ import click
 from rich.cells import cell_len, chop_cells, set_cell_size
 
 from tocsin.cli.common import err, out, printable
-from tocsin.exports.labels import country_name
 from tocsin.schemas.event import Event
+from tocsin.schemas.names import country_name
 
 _NARROWEST, _WIDEST = 60, 110
 _MARGIN = 19  # for the date and the place, with the gap after them

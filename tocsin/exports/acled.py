@@ -9,8 +9,9 @@ from collections.abc import Iterable, Iterator, Mapping
 
 import pycountry
 
-from tocsin.exports.labels import country_name, link, outlet, type_label
+from tocsin.exports.labels import link, outlet
 from tocsin.schemas.event import Event
+from tocsin.schemas.names import country_name, type_label
 
 ACLED_COLUMNS = """
     event_id_cnty event_date year time_precision disorder_type event_type sub_event_type
@@ -67,7 +68,7 @@ def write_csv(events: Iterable[Event]) -> Iterator[str]:
     line = io.StringIO()
     writer = csv.DictWriter(line, columns)
     for row in itertools.chain([header], map(_row, events)):
-        writer.writerow({column: _inert(value) for column, value in row.items()})
+        writer.writerow({column: inert(value) for column, value in row.items()})
         yield line.getvalue()
         line.seek(0)
         line.truncate()
@@ -122,12 +123,12 @@ def _row(event: Event) -> Mapping[str, object]:
 
 
 def _articles(event: Event) -> str:
-    """The citations as JSON, which reads back exactly and holds nothing that `_inert` changes."""
+    """The citations as JSON, which reads back exactly and holds nothing that `inert` changes."""
     citations = [article.model_dump(mode="json", exclude={"key"}) for article in event.articles]
     text = json.dumps(citations, ensure_ascii=False)
     return re.sub(r"[;\x7f-\x9f]", lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
-def _inert(value: object) -> object:
+def inert(value: object) -> object:
     """An apostrophe makes a spreadsheet show what it would have run."""
     return _FORMULA.sub(r"\1'", _CONTROL.sub(" ", value)) if isinstance(value, str) else value

@@ -6,8 +6,9 @@ from collections.abc import Mapping, Sequence
 from urllib.parse import quote
 from xml.etree.ElementTree import Element, SubElement, tostring
 
-from tocsin.exports.labels import headline, link, outlet, type_label
+from tocsin.exports.labels import headline, link, outlet
 from tocsin.schemas.event import Event
+from tocsin.schemas.names import type_label
 
 _NAMESPACES = {
     "xmlns": "http://www.w3.org/2005/Atom",

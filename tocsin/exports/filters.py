@@ -4,8 +4,9 @@ import difflib
 import re
 
 from tocsin.errors import TocsinError
-from tocsin.exports.labels import country_code, country_names
+from tocsin.exports.labels import country_code
 from tocsin.schemas.event import UNCLASSIFIED, EventFilter
+from tocsin.schemas.names import country_names
 from tocsin.schemas.registry import Registry, builtin_types
 
 _LONGEST_SEARCH = 500

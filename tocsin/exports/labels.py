@@ -1,35 +1,14 @@
-"""The words in which types, countries and events are shown."""
+"""The words in which events and their sources are shown, and countries are asked for."""
 
 import re
 from functools import cache
 
 import pycountry
 from anyascii import anyascii
-from babel import Locale
 
 from tocsin.schemas.event import Citation, Event
+from tocsin.schemas.names import country_names, place_name, type_label
 
-# The names that an identifier cannot spell.
-_TYPES = {
-    "non_state_actor_overtakes_territory": "Non-state actor overtakes territory",
-    "air_drone_strike": "Air/drone strike",
-    "shelling_artillery_missile_attack": "Shelling/artillery/missile attack",
-    "remote_explosive_landmine_ied": "Remote explosive/landmine/IED",
-    "abduction_forced_disappearance": "Abduction/forced disappearance",
-    "change_to_group_activity": "Change to group/activity",
-    "looting_property_destruction": "Looting/property destruction",
-    "non_violent_transfer_of_territory": "Non-violent transfer of territory",
-}
-# Where the locale's names are awkward. Kosovo's code is in common use, though not in the standard.
-_COUNTRIES = {
-    "CD": "Democratic Republic of the Congo",
-    "CG": "Republic of the Congo",
-    "HK": "Hong Kong",
-    "MM": "Myanmar",
-    "MO": "Macao",
-    "PS": "Palestine",
-    "XK": "Kosovo",
-}
 # What newsrooms write, and neither list has.
 _ALSO_CALLED = {
     "Britain": "GB",
@@ -44,22 +23,6 @@ _ALSO_CALLED = {
     "UK": "GB",
 }
 _WEB_ADDRESS = re.compile(r"https?://([^\s/?#\\]+@)?(?P<host>[^\s/?#\\@]+)\S*", re.IGNORECASE)
-
-
-def type_label(name: str) -> str:
-    return _TYPES.get(name) or name.replace("_", " ").capitalize()
-
-
-@cache
-def country_names() -> dict[str, str]:
-    """Everyday English names, by ISO alpha-2 code."""
-    territories = Locale("en").territories
-    codes = (country.alpha_2 for country in pycountry.countries)
-    return {code: territories.get(code, code) for code in codes} | _COUNTRIES
-
-
-def country_name(code: str | None) -> str:
-    return country_names().get(code or "", code or "")
 
 
 def country_code(given: str) -> str | None:
@@ -83,7 +46,7 @@ def _letters(name: str) -> str:
 
 
 def whereabouts(event: Event) -> str:
-    return ", ".join(filter(None, [event.place, country_name(event.country)]))
+    return place_name(event.place, event.country)
 
 
 def headline(event: Event) -> str:

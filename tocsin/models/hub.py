@@ -6,6 +6,7 @@ from pathlib import Path
 
 import huggingface_hub
 import transformers
+from huggingface_hub.utils.tqdm import enable_progress_bars
 
 from tocsin.errors import TocsinError
 
@@ -18,7 +19,7 @@ _UNWANTED = ["onnx/*", "openvino/*"]
 transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()
 # The call above also hides the hub's download bars, which a first run needs.
-huggingface_hub.utils.enable_progress_bars()
+enable_progress_bars()
 
 
 @cache

@@ -105,7 +105,7 @@ def _export(model: transformers.PreTrainedModel, folder: Path) -> Path:
                 opset_version=17,
             )
             graph = onnx.load(full)
-            # DeBERTa's feed-forward layers give a few huge values, beside which int8 loses the rest.
+            # DeBERTa's feed-forward layers give a few huge values, and int8 would lose the rest.
             fragile = model.config.model_type.startswith("deberta")
             spared = [n.name for n in graph.graph.node if fragile and _FEED_OUT.search(n.name)]
             # Seven-bit weights cannot overflow on processors without VNNI.

@@ -30,7 +30,7 @@ class Feed(Record):
 class Feeds(Document):
     key: ClassVar[str] = "feeds"
     format: Literal[1] = 1
-    feeds: dict[str, Feed] = {}  # noqa: RUF012 (by a digest of the unmasked URL)
+    feeds: dict[str, Feed] = {}
 
     def listed(self) -> list[Feed]:
         """The failing ones first, then by address."""

@@ -1,17 +1,26 @@
 """The report: what one article says of one incident."""
 
+import base64
 import datetime as dt
-from typing import Literal
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator, PlainSerializer
 
 from tocsin.schemas.base import Record
 from tocsin.schemas.event import Citation, Fact
 from tocsin.schemas.spans import Cause, Quote
-from tocsin.schemas.vector import Vector
 
 # With a lower `fit`, a report or an event has no type.
 LEAST_FIT = 0.5
 # Publishers' clocks and zones are often a little wrong.
 _CLOCK_ERROR = dt.timedelta(days=1)
+
+# Not in `vector`, so that reading a record does not import NumPy.
+Vector = Annotated[
+    bytes,
+    BeforeValidator(lambda value: base64.b64decode(value) if isinstance(value, str) else value),
+    PlainSerializer(lambda value: base64.b64encode(value).decode(), when_used="json"),
+]
 
 
 def credible(published: dt.datetime | None, seen: dt.datetime) -> dt.datetime | None:

@@ -1,19 +1,9 @@
-"""Unit vectors as stored: half precision, and base64 in JSON."""
-
-import base64
-from typing import Annotated
+"""Unit vectors as stored: bytes, in half precision."""
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BeforeValidator, PlainSerializer
 
 Floats = NDArray[np.float32]
-
-Vector = Annotated[
-    bytes,
-    BeforeValidator(lambda value: base64.b64decode(value) if isinstance(value, str) else value),
-    PlainSerializer(lambda value: base64.b64encode(value).decode(), when_used="json"),
-]
 
 
 def unit(values: Floats) -> Floats:

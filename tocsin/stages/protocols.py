@@ -1,12 +1,14 @@
 """All that the stages know of models and stores."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from typing import Protocol, TypeVar
+from typing import TYPE_CHECKING, Protocol, TypeVar
 
 from tocsin.schemas.base import Document
 from tocsin.schemas.ledger import Dossier, Signature
 from tocsin.schemas.readings import Reading, Relation
-from tocsin.schemas.vector import Floats
+
+if TYPE_CHECKING:
+    from tocsin.schemas.vector import Floats
 
 D = TypeVar("D", bound=Document)
 
@@ -20,7 +22,7 @@ class Models(Protocol):
 
     def read(self, texts: Sequence[str]) -> list[Reading]: ...
 
-    def encode(self, texts: Sequence[str]) -> Floats: ...
+    def encode(self, texts: Sequence[str]) -> "Floats": ...
 
     def entail(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
         """For each text and phrase, the chance that the text reports what the phrase names."""

@@ -3,7 +3,7 @@
 import sqlite3
 import threading
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +19,9 @@ class SqliteFile:
     def __init__(self, path: Path) -> None:
         self._path = path
         self._lock = threading.RLock()
+        # Receivers' secrets are kept here. If it cannot be made, connecting will say why.
+        with suppress(OSError):
+            path.touch(0o600, exist_ok=False)
         with self._explained():
             self._connection = self._connect()
             version = self._version()

@@ -38,7 +38,9 @@ class EmbeddedRunner:
                     log.warning("Rejected %s: %s", rejection.position, rejection.reason)
                     self._store.reject(rejection)
                     summary.rejected += 1
-                self._ingest([item for item in batch if isinstance(item, Article)], keep_all, summary)
+                self._ingest(
+                    [item for item in batch if isinstance(item, Article)], keep_all, summary
+                )
                 for milestone in filter(callable, batch):
                     milestone()
                 progress(summary)

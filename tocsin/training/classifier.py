@@ -88,7 +88,7 @@ def _calibrate(network: Network, labels: Sequence[str], held: Sequence[Example])
         logits, target = head(torch.cat(states)).cpu(), torch.tensor(right)
         losses = torch.stack([cross_entropy(logits * scale, target) for scale in _SCALES])
         for weight in head.parameters():
-            weight *= _SCALES[int(losses.argmin())]
+            weight.mul_(_SCALES[int(losses.argmin())])
 
 
 def _score(classifier: Classifier, held: Sequence[Example]) -> dict[str, float]:

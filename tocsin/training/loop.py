@@ -66,7 +66,8 @@ def fit(
     """
     adapter = [weight for weight in network.trunk.parameters() if weight.requires_grad]
     rates = (_LEARNING_RATE, _HEAD_LEARNING_RATE)
-    optimizer = torch.optim.AdamW([{"params": adapter}, {"params": network.heads.parameters()}])
+    heads = list(network.heads.parameters())
+    optimizer = torch.optim.AdamW([{"params": adapter}, {"params": heads}])
     device = adapter[0].device
     last_loss = torch.ones(len(lengths))
     for epoch, share in enumerate(shares):
@@ -84,7 +85,7 @@ def fit(
             optimizer.zero_grad()
             # Batches of short rows are larger; a mean would make each of their rows count less.
             (loss.sum() * sum(lengths) / len(lengths) / _BATCH_TOKENS).backward()
-            nn.utils.clip_grad_norm_([*adapter, *network.heads.parameters()], 2.0)
+            nn.utils.clip_grad_norm_(adapter + heads, 2.0)
             optimizer.step()
             last_loss[rows] = loss.detach().cpu()
             if step % 50 == 0:

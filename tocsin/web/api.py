@@ -10,9 +10,9 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from tocsin.exports.atom import write_atom
 from tocsin.exports.formats import FORMATS
-from tocsin.exports.labels import country_name, type_label
 from tocsin.exports.redaction import without_text
 from tocsin.schemas.event import Event
+from tocsin.schemas.names import country_name, type_label
 from tocsin.stores.protocols import Store
 from tocsin.web.changes import Changes, changes_since, latest_version, stream_changes
 from tocsin.web.desk import TheDesk

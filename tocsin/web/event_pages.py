@@ -10,8 +10,9 @@ from fastapi.responses import RedirectResponse
 from pydantic import ConfigDict
 
 from tocsin.exports.acled import FAMILIES, FAMILY_OF
-from tocsin.exports.labels import country_names, headline
+from tocsin.exports.labels import headline
 from tocsin.schemas.event import Event, EventFilter, Overview
+from tocsin.schemas.names import country_names
 from tocsin.schemas.registry import Registry
 from tocsin.stores.protocols import Store
 from tocsin.web.accounts import Accounts

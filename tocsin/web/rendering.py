@@ -9,6 +9,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from tocsin.exports import labels
 from tocsin.exports.acled import FAMILY_OF
+from tocsin.schemas import names
 from tocsin.schemas.event import UNCLASSIFIED
 
 
@@ -47,7 +48,7 @@ _templates = Environment(
 )
 _templates.filters |= {
     "counted": _counted,
-    "country_name": labels.country_name,
+    "country_name": names.country_name,
     "day": _day,
     "figure": "{:,}".format,
     "headline": labels.headline,
@@ -55,6 +56,6 @@ _templates.filters |= {
     "link": labels.link,
     "moment": _moment,
     "outlet": labels.outlet,
-    "type_label": labels.type_label,
+    "type_label": names.type_label,
     "whereabouts": labels.whereabouts,
 }

@@ -11,12 +11,12 @@ from tocsin.schemas.alert import Alert
 from tocsin.schemas.base import digest
 from tocsin.schemas.emerging import Decisions
 from tocsin.schemas.ledger import Dossier
+from tocsin.schemas.names import type_label
 from tocsin.schemas.report import Report
 from tocsin.schemas.vector import Floats, unpack
 from tocsin.stages.alerts.emerging_groups import Group, grow, is_misfit
 from tocsin.stages.alerts.emerging_index import KindIndex, kind_index, similarity, whole
 from tocsin.stages.alerts.emerging_names import suggest
-from tocsin.stages.alerts.naming import type_name
 from tocsin.stages.link.batch import Batch
 
 _WINDOW_DAYS = 7
@@ -143,7 +143,7 @@ def _alert(group: Group, now: _Rate, before: _Rate, report: Report) -> Alert:
         id=_alert_id(events[0].id),
         kind="emerging_type",
         rule=None,
-        title=f"Emerging type: {type_name(name).lower()}, {when}",
+        title=f"Emerging type: {type_label(name).lower()}, {when}",
         reason=(
             f"{now.alike} separate incidents are alike and fit no type well, "
             f"among {now.total} events of those days, {past}."

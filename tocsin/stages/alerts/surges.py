@@ -5,9 +5,9 @@ from datetime import date
 from tocsin.schemas.alert import Alert
 from tocsin.schemas.base import digest
 from tocsin.schemas.ledger import Dossier, Signature
+from tocsin.schemas.names import place_name, type_label
 from tocsin.schemas.report import Report
 from tocsin.schemas.rules import SurgeRule
-from tocsin.stages.alerts.naming import place_name, type_name
 from tocsin.stages.link.batch import Batch
 from tocsin.stages.link.calendar import Calendar, Series
 
@@ -67,12 +67,12 @@ def _alert(
     events = [event_id for day in window for event_id in sorted(series.get(day, ()))]
     first, last = date.fromordinal(window[0]), date.fromordinal(window[-1])
     when = f"from {first} to {last}" if first < last else f"on {last}"
-    where = place_name(None, signature.country)
+    where = place_name(None, signature.country) or "an unknown place"
     return Alert(
         id=_alert_id(rule, signature, window[-1]),
         kind="surge",
         rule=rule.name,
-        title=f"Surge of {type_name(signature.type).lower()} in {where}, {when}",
+        title=f"Surge of {type_label(signature.type).lower()} in {where}, {when}",
         reason=(
             f"Rule {rule.name}: {len(events)} events where {usual:.1f} would be usual "
             f"(at least {rule.min_events}, and {rule.factor:g} times the usual)."

@@ -4,9 +4,9 @@ from tocsin.schemas.alert import Alert
 from tocsin.schemas.base import digest
 from tocsin.schemas.event import Event
 from tocsin.schemas.ledger import Dossier
+from tocsin.schemas.names import place_name, type_label
 from tocsin.schemas.report import Report
 from tocsin.schemas.rules import EventRule
-from tocsin.stages.alerts.naming import place_name, type_name
 from tocsin.stages.link.batch import Batch
 
 
@@ -41,8 +41,8 @@ def event_alert(rule: EventRule, batch: Batch, dossier: Dossier, report: Report)
 
 def _title(event: Event) -> str:
     when = "reported on" if event.date_inferred else "on"
-    where = place_name(event.place, event.country)
-    title = f"{type_name(event.type)} in {where}, {when} {event.date}"
+    where = place_name(event.place, event.country) or "an unknown place"
+    title = f"{type_label(event.type)} in {where}, {when} {event.date}"
     counts = {"killed": event.killed, "injured": event.injured}
     toll = ", ".join(f"{count} {fate}" for fate, count in counts.items() if count)
     return f"{title}: {toll}" if toll else title

@@ -38,7 +38,7 @@ class Detector:
             draft.readings[index] = reading
 
     def _worth_reading(self, draft: Draft) -> list[int]:
-        """Past an opening with an incident, only a sentence with a recent day can start a report."""
+        """Later in an article, only a sentence with a recent day can start a report."""
         first = _UNGATED if draft.leads_with_incident else 0
         return [
             index

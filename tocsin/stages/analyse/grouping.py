@@ -158,6 +158,8 @@ def _agreement(one: Reading, other: Reading) -> float:
 
 def _belongs_to_one(vectors: Mapping[int, Floats], groups: Sequence[Sequence[int]]) -> bool:
     """Whether the headline is of one incident. A round-up's has the places and tolls of all."""
-    closeness = [max((vectors[0] @ vectors[i] for i in group if i), default=-1) for group in groups]
+    closeness = [
+        max((float(vectors[0] @ vectors[i]) for i in group if i), default=-1) for group in groups
+    ]
     runner_up, best = sorted(closeness)[-2:]
     return bool(0 in groups[int(np.argmax(closeness))] and best - runner_up >= _HEADLINE_MARGIN)

@@ -40,7 +40,7 @@ def score(rows: Sequence[FactRow], annotations: Sequence[Annotation]) -> Evaluat
     classes: dict[str, list[bool]] = {}
     for row, annotation in zip(rows, annotations, strict=True):
         verdicts = _compare(row, annotation)
-        counts = {}
+        counts: dict[str, float] = {}
         for field, right in verdicts.items():
             counts |= {f"{field} scored": True, f"{field} right": right}
             stated = "stated" if getattr(row, field) else "none"

@@ -121,7 +121,7 @@ def _case(
     }
     known = expected.model_dump(mode="json") if expected else None
     named = known or given or {}
-    groups = {"class": named["type"], "language": languages(map(langs.get, named["articles"]))}
+    groups = {"class": str(named["type"]), "language": languages(map(langs.get, named["articles"]))}
     error = {"wrong": faults, "expected": known, "given": given}
     return Case(counts, groups, error if faults else None)
 
