@@ -14,10 +14,19 @@ from tocsin.stages.analyse.sentences import split_text
 from tocsin.stages.protocols import Models
 
 # Log-odds for each unit of evidence, against the built-in types and no type together.
-PHRASES_ALONE = {"bias": -1.5, "entailed": 0.7, "phrase": 5.0, "detector": 0.7}
-WITH_EXAMPLES = {"bias": -3.0, "entailed": 0.5, "phrase": 2.0, "detector": 1.5, "examples": 9.0}
+# benchmarks/fit_added_types.py fits them.
+PHRASES_ALONE = {"bias": -5.37, "entailed": 0.42, "phrase": 10.5, "detector": 1.26}
+WITH_EXAMPLES = {
+    "bias": -6.56,
+    "entailed": 0.34,
+    "phrase": 3.31,
+    "detector": 1.66,
+    "examples": 8.72,
+}
+# For an incident that would otherwise stay hidden, a wrong type costs less than a missed one.
+_BENEFIT_OF_DOUBT = 1.0
 _PHRASES_PUT = 2
-_NEAR = 0.25
+_NEAR = 0.22
 _HOPELESS = -4.0  # log-odds that no entailment would make up for
 
 
@@ -42,7 +51,8 @@ class AddedType:
 
     def log_odds(self, typing: Typing, vector: Floats, entailed: float = 0.5) -> float:
         evidence = self.evidence(typing, vector, entailed)
-        return sum(weight * evidence[name] for name, weight in self._weights.items())
+        fitted = sum(weight * evidence[name] for name, weight in self._weights.items())
+        return fitted + _BENEFIT_OF_DOUBT * typing.other
 
     def evidence(self, typing: Typing, vector: Floats, entailed: float) -> Mapping[str, float]:
         entailed = min(max(entailed, 1e-3), 1 - 1e-3)
