@@ -1,14 +1,16 @@
 """Fits the weights in tocsin/stages/link/matching.py, and prints them.
 
-    python benchmarks/fit_linker.py [CLUSTERED.jsonl.gz ...]
+    python benchmarks/fit_linker.py LABELLED.jsonl [CLUSTERED.jsonl.gz ...]
 
-It reads Tocsin's own three model-written weeks, and any files of articles with an `event` field,
-such as the training parts of GVC and ECB+. Each report, in order, chooses between starting an event
-and joining one of the right events so far. The weights make the right choices likeliest.
+It reads Tocsin's own three model-written weeks; unrelated incidents from LABELLED, crowded into a
+fortnight as on a busy feed; and any files of articles with an `event` field, such as the training
+parts of GVC and ECB+. Each report, in order, chooses between starting an event and joining one of
+the right events so far. The weights make the right choices likeliest.
 """
 
 import argparse
 import datetime as dt
+import random
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
@@ -31,17 +33,29 @@ from tocsin.training.rows import read_rows
 WEEKS = sorted(Path(__file__).parent.parent.glob("tocsin/training/data/week*"))
 NAMES = list(WEIGHTS)
 # The weeks are small, but they alone have what users see: many types, places and languages.
-WEEK_WEIGHT = 3
+WEEK_WEIGHT = 6
+CROWD = 600
+CROWD_WEIGHT = 2
 SHRINKAGE = 0.05
 CANDIDATES = 20
 # The data has too few edited articles, and too few incidents told in the same words, to learn from.
 BOUNDS = {
+    "meaning": (None, 10),
+    "words": (None, 9),
+    "other_type": (None, -1.5),
     "same_article": (2, None),
     "same_round_up": (None, -1),
     "unknown": (0, 0),
     "other_town": (None, -1),
     "other_type_afresh": (None, -1.5),
     "other_sort_afresh": (None, -1.5),
+    "same_town": (1.5, None),
+    "same_day": (0.5, None),
+    "just_after": (0, 0.5),
+    "same_country": (0, None),
+    "same_toll": (0.5, None),
+    "other_day": (None, 0),
+    "reported_before": (None, 0),
     "abroad": (None, -3),
     "elsewhere": (None, -6),
     "another_day": (None, -6),
@@ -50,6 +64,10 @@ BOUNDS = {
 
 class Clustered(Article):
     event: str
+
+
+class Labelled(Article):
+    label: str
 
 
 class Choice(NamedTuple):
@@ -82,6 +100,17 @@ def corpus(path: Path) -> list[Choice]:
     reports = pipeline.reports(Settings.load(), rows)
     labelled = [(each[0], row.event) for each, row in zip(reports, rows, strict=True) if each]
     return choices(labelled, 1)
+
+
+def crowd(path: Path) -> list[Choice]:
+    rows = [row for row in read_rows([path], Labelled) if row.label != "no_event"]
+    start, step = dt.datetime(2026, 3, 1, tzinfo=dt.UTC), dt.timedelta(days=14) / CROWD
+    articles = [
+        Article(text=row.text, published=start + number * step)
+        for number, row in enumerate(random.Random(0).sample(rows, CROWD))
+    ]
+    reports = [r for each in pipeline.reports(Settings.load(), articles, False) for r in each]
+    return choices([(report, report.id) for report in reports], CROWD_WEIGHT)
 
 
 def choices(labelled: Sequence[tuple[Report, str]], weight: float) -> list[Choice]:
@@ -118,9 +147,12 @@ def accuracy(made: Sequence[Choice], weights: np.ndarray) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("labelled", type=Path)
     parser.add_argument("clustered", nargs="*", type=Path)
+    given = parser.parse_args()
     sets = {folder.name: week(folder) for folder in WEEKS}
-    sets |= {path.name: corpus(path) for path in parser.parse_args().clustered}
+    sets |= {path.name: corpus(path) for path in given.clustered}
+    sets[given.labelled.name] = crowd(given.labelled)
     weights = fit([choice for made in sets.values() for choice in made])
     for name, made in sets.items():
         unseen = fit([choice for other in sets if other != name for choice in sets[other]])

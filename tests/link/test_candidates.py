@@ -19,7 +19,13 @@ from tocsin.stages.link.profile import Profile
 def signature(story, country="SD", day=TODAY):
     embedding = report(story).embedding
     return Signature(
-        id=story, touched=0, type="attack", fit=1, country=country, day=day, embedding=embedding
+        id=story,
+        touched=0,
+        type="attack",
+        sureness=1,
+        country=country,
+        day=day,
+        embedding=embedding,
     )
 
 

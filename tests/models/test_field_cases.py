@@ -131,9 +131,45 @@ def test_a_stated_cause_is_found(run):
 
 
 def test_two_phrases_retype_the_past_and_open_detection(run, monitor):
-    run(MARCH, "An earthquake destroyed hundreds of homes in Herat on Tuesday.")
+    run(MARCH, "An earthquake destroyed hundreds of homes in Kabul on Tuesday.")
     moves = monitor.add_type("quake", ["an earthquake", "a tremor"])
-    assert [(move.was, move.event.place) for move in moves] == [("unclassified", "Herat")]
+    assert [(move.was, move.event.place) for move in moves] == [("unclassified", "Kabul")]
     monitor.add_type("recall", ["a product recall", "a company recalling faulty goods"])
     events = run("A car maker in Turin recalled 40,000 vehicles on Tuesday over faulty brakes.")
     assert {event.type for event in events} == {"protest_with_intervention", "quake", "recall"}
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "Teachers marched through {} on Tuesday to demand unpaid wages.",
+        "Floods swept away dozens of homes in {} on Tuesday.",
+    ],
+)
+def test_the_same_words_in_other_towns_are_other_events(monitor, template):
+    towns = ["Kisumu", "Mombasa", "Nakuru"]
+    monitor.run(article(template.format(town)) for town in towns)
+    assert sorted(event.place for event in monitor.events(unclassified=True)) == towns
+
+
+def test_the_same_words_on_other_days_are_other_events(run):
+    events = run(
+        "Russian shelling killed two people in Kherson on Monday, the governor said.",
+        "Russian shelling killed three people in Kherson on Tuesday, the governor said.",
+    )
+    assert [(event.date.day, event.killed) for event in events] == [(2, 2), (3, 3)]
+
+
+def test_two_kinds_of_incident_in_one_town_on_one_day_are_two_events(run):
+    events = run(
+        "Nurses marched through Kisumu on Tuesday to demand unpaid wages.",
+        "Gunmen kidnapped a shopkeeper in Kisumu on Tuesday.",
+    )
+    assert len(events) == 2
+
+
+def test_a_toll_in_a_short_sentence_of_its_own_is_read(run):
+    [event] = run(
+        "The toll from the Baidoa market bombing rose to six. Twenty people were wounded."
+    )
+    assert (event.killed, event.injured) == (6, 20)

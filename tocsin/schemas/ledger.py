@@ -33,7 +33,7 @@ class Signature(Record):
     id: str
     touched: int  # the offset of its last new report
     type: str
-    fit: float
+    sureness: float  # of that type
     country: str | None
     day: dt.date | None  # None when no report has a credible date
     published: dt.date | None = None  # the day of its first credible publication

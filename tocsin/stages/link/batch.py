@@ -138,7 +138,7 @@ class Batch:
             id=event_id,
             touched=touched,
             type=profile.verdict.type,
-            fit=profile.verdict.fit,
+            sureness=profile.verdict.sureness,
             country=profile.country,
             day=profile.verdict.day,
             published=next(published, None),

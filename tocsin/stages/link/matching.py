@@ -8,37 +8,38 @@ from tocsin.stages.link.profile import Profile
 from tocsin.stages.link.settle import Verdict
 from tocsin.stages.wording import term_similarity
 
-# Log-odds for each unit of evidence. docs/pipeline.md says how they were chosen.
+# Log-odds for each unit of evidence. benchmarks/fit_linker.py fits them.
 WEIGHTS = {
-    "bias": -7.64,
-    "meaning": 10.02,
-    "words": 9.35,
-    "other_language": 1.37,
-    "other_type": -3.73,
-    "other_type_afresh": -1.5,
-    "other_sort_afresh": -1.5,
-    "same_town": 1.94,
-    "same_region": 2.23,
-    "same_country": 0.71,
+    "bias": -8.40,
+    "meaning": 10.00,
+    "words": 8.95,
+    "other_language": 3.76,
+    "other_type": -1.50,
+    "other_type_afresh": -4.10,
+    "other_sort_afresh": -1.50,
+    "same_town": 2.11,
+    "same_region": 2.54,
+    "same_country": 0.52,
     "unknown": 0.00,
-    "other_town": -1.0,
-    "other_region": -2.08,
+    "other_town": -1.00,
+    "other_region": -1.94,
     "abroad": -3.00,
     "elsewhere": -6.00,
     "another_day": -6.00,
-    "same_day": 1.33,
-    "other_day": -0.62,
-    "reported_before": -1.34,
-    "stated_days_apart": -0.82,
-    "just_after": 0.92,
-    "days_apart": -1.37,
-    "same_toll": 0.61,
-    "toll_fell": -2.46,
+    "same_day": 2.66,
+    "other_day": 0.00,
+    "reported_before": -2.06,
+    "stated_days_apart": -0.45,
+    "just_after": 0.50,
+    "days_apart": -3.05,
+    "same_toll": 0.69,
+    "toll_fell": -2.84,
     "same_article": 2.00,
     "same_round_up": -1.00,
 }
 _MOST_MEANING = 0.85
 _MOST_WORDS = 0.4
+_BRIEF_TERMS = 25
 
 
 def affinity(first: Profile, second: Profile) -> float:
@@ -56,6 +57,8 @@ def evidence(first: Profile, second: Profile) -> dict[str, float]:
     plainness = min(one.fit, other.fit)
     agreement = sum(math.sqrt(s * other.scores.get(name, 0)) for name, s in one.scores.items())
     later = max(first, second, key=lambda profile: profile.verdict.reports[0].order)
+    # A brief has one place and one day. In a long article, the wrong one may have been read.
+    firmness = 2 if min(len(first.terms), len(second.terms)) < _BRIEF_TERMS else 1
     is_edit = _is_edit(first, second)
     return {
         "bias": 1,
@@ -65,9 +68,9 @@ def evidence(first: Profile, second: Profile) -> dict[str, float]:
         "other_type_afresh": (1 - agreement) * plainness * (not later.follows_up),
         "other_sort_afresh": abs(one.fit - other.fit) * (not later.follows_up),
         nearness(one.scene, other.scene): 1,
-        "elsewhere": _are_elsewhere(first, second) * (1 if one.day and other.day else plainness),
+        "elsewhere": _are_elsewhere(first, second) * firmness,
         **_timing(one, other),
-        "another_day": _are_on_two_days(first, second),
+        "another_day": _are_on_two_days(first, second) * firmness,
         "same_toll": bool(first.killed & second.killed) + bool(first.injured & second.injured),
         "toll_fell": _toll_fell(first, second) or _toll_fell(second, first),
         "same_article": is_edit,
@@ -95,6 +98,8 @@ def _are_on_two_days(first: Profile, second: Profile) -> bool:
     one, other = first.verdict.stated_day, second.verdict.stated_day
     if not one or not other or one == other:
         return False
+    if first.verdict.reports[0].sketch == second.verdict.reports[0].sketch:
+        return False  # "today" in a copy that was published a day late
     overnight = abs((one - other).days) == 1 and bool(first.killed & second.killed)
     return not overnight and not (first if one > other else second).follows_up
 

@@ -35,6 +35,11 @@ class Verdict:
         self.scene = self._placed.scene if self._placed else None
 
     @property
+    def sureness(self) -> float:
+        """The chance that the best type is the right one."""
+        return self.fit * max(self.scores.values(), default=0)
+
+    @property
     def stated_day(self) -> date | None:
         return self._dated.day if self._dated else None
 
