@@ -6,7 +6,7 @@
     python benchmarks/emerging.py archive SUMMARIES --since 2024-01-01 --until 2024-12-31
     python benchmarks/emerging.py kinds FOLDER benchmarks/emerging_kinds.jsonl
 
-docs/emerging-types.md describes each. Models are chosen by the usual settings, such as
+docs/types.md describes each. Models are chosen by the usual settings, such as
 TOCSIN_CLASSIFIER. `--cache FOLDER` keeps the reports, so that a second run only links them; empty
 it after a change to the models or the analyser.
 """

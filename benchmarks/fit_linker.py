@@ -38,12 +38,12 @@ CROWD = 600
 CROWD_WEIGHT = 2
 SHRINKAGE = 0.05
 CANDIDATES = 20
-# The data has too few edited articles, and too few incidents told in the same words, to learn from.
+# What the data is too thin to teach, such as edited articles and incidents told in the same words.
 BOUNDS = {
     "meaning": (None, 10),
     "words": (None, 9),
     "other_type": (None, -1.5),
-    "same_article": (2, None),
+    "same_article": (4, None),
     "same_round_up": (None, -1),
     "unknown": (0, 0),
     "other_town": (None, -1),
@@ -56,6 +56,7 @@ BOUNDS = {
     "same_toll": (0.5, None),
     "other_day": (None, 0),
     "reported_before": (None, 0),
+    "one_undated": (None, -3),
     "abroad": (None, -3),
     "elsewhere": (None, -6),
     "another_day": (None, -6),

@@ -17,7 +17,7 @@ class Entailer:
     def __init__(self, model: str, device: torch.device, *, fast: bool) -> None:
         self._tokenizer = load_tokenizer(model)
         load = transformers.AutoModelForSequenceClassification.from_pretrained
-        network = load(fetch(model), dtype=torch.float32)
+        network = load(fetch(model), dtype="auto")
         labels = {name.lower(): n for name, n in network.config.label2id.items()}
         if "entailment" not in labels:
             raise TocsinError(f"{model} is not an NLI model: it has no label `entailment`")

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
+from weakref import WeakValueDictionary
 
 import onnxruntime
 import platformdirs
@@ -27,6 +28,9 @@ log = logging.getLogger(__name__)
 _RECIPE = "2"
 _BATCH_TOKENS = 8192
 _FEED_OUT = re.compile(r"layer\.\d+/output/dense")
+# Models that are adapted from one base share its table, which is known by every so many rows.
+_WORD_TABLES: WeakValueDictionary[str, torch.Tensor] = WeakValueDictionary()
+_EVERY = 4096
 
 
 class QuantizedEngine:
@@ -38,7 +42,8 @@ class QuantizedEngine:
     """
 
     def __init__(self, model: transformers.PreTrainedModel) -> None:
-        self._words = model.get_input_embeddings().weight.detach().numpy()
+        words = model.get_input_embeddings().weight.detach()
+        self._words = _WORD_TABLES.setdefault(_sample(words[::_EVERY]), words)
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         self._session = onnxruntime.InferenceSession(
@@ -52,7 +57,8 @@ class QuantizedEngine:
             yield rows, States(pad_sequence(outputs, batch_first=True), pad(batch, 0)[1])
 
     def _run(self, ids: Sequence[int]) -> torch.Tensor:
-        return torch.from_numpy(self._session.run(None, {"words": self._words[[ids], :]})[0][0])
+        words = self._words[list(ids)].float().numpy()[None]
+        return torch.from_numpy(self._session.run(None, {"words": words})[0][0])
 
 
 @cache
@@ -71,10 +77,12 @@ class _FromWords(nn.Module):
         return output
 
 
+def _sample(values: torch.Tensor) -> str:
+    return values.float().numpy().tobytes().hex()
+
+
 def _compiled(model: transformers.PreTrainedModel) -> Path:
-    samples = (
-        weight.detach().flatten()[:64].numpy().tobytes().hex() for weight in model.parameters()
-    )
+    samples = (_sample(weight.detach().flatten()[:64]) for weight in model.parameters())
     name = digest(_RECIPE, onnxruntime.__version__, type(model).__name__, *samples)
     path = platformdirs.user_cache_path("tocsin", ensure_exists=True) / f"{name}.onnx"
     if not path.exists():
@@ -96,7 +104,7 @@ def _export(model: transformers.PreTrainedModel, folder: Path) -> Path:
         with warnings.catch_warnings(action="ignore"), torch.inference_mode(False):
             model.set_attn_implementation("eager")
             torch.onnx.export(
-                _FromWords(model).eval(),
+                _FromWords(model).float().eval(),
                 (example.clone(),),
                 full,
                 dynamo=False,

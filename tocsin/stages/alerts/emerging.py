@@ -1,4 +1,4 @@
-"""Notices when incidents that fit no type begin to recur. docs/emerging-types.md has the method."""
+"""Notices when incidents that fit no type begin to recur. docs/types.md has the method."""
 
 import math
 from collections.abc import Sequence
@@ -14,14 +14,15 @@ from tocsin.schemas.ledger import Dossier
 from tocsin.schemas.names import type_label
 from tocsin.schemas.report import Report
 from tocsin.schemas.vector import Floats, unpack
-from tocsin.stages.alerts.emerging_groups import Group, grow, is_misfit
+from tocsin.stages.alerts.emerging_groups import Group, grow
 from tocsin.stages.alerts.emerging_index import KindIndex, kind_index, similarity, whole
 from tocsin.stages.alerts.emerging_names import suggest
 from tocsin.stages.link.batch import Batch
 
-_WINDOW_DAYS = 7
+_WINDOW_DAYS = 5
 _UNDATED_WINDOW = 500  # entries of the log
 _LEAST_INCIDENTS = 3
+_BUSY = 150  # events, among which three alike are often chance, so that it takes a fourth
 _LEAST_RISE = 4
 _MOST_CHANCE = 1e-3
 # An empty store has no past, so every kind starts with one: half an event in this many.
@@ -44,19 +45,22 @@ class _Rate(NamedTuple):
 def watch(batch: Batch, dossier: Dossier, report: Report) -> None:
     """Announce the kind of the event that `report` has just joined, if that kind is emerging."""
     index = kind_index(batch, dossier)
-    if not is_misfit(batch.profile(dossier)):
+    if not index.misfits[index.row(dossier.event.id)]:
         return
     recent = _recent(index, batch, dossier, report)
     if _is_routine(index, index.row(dossier.event.id), recent):
         return
-    groups = [g for g in grow(batch, index, dossier, recent) if len(g.members) >= _LEAST_INCIDENTS]
+    least = _LEAST_INCIDENTS + (len(recent) > _BUSY)
+    grown = grow(batch, index, dossier, recent)
+    groups = [g for g in grown if len(g.members) >= least and g.is_tight]
     if not groups:
         return
     to_members = similarity(index.vectors, groups[-1].vectors)
     for group in reversed(groups):
         likeness = to_members[:, : len(group.members)].mean(1, dtype=np.float64)
         now = _Rate(len(group.members), int(recent.sum()))
-        before = _Rate(int((likeness[~recent] >= group.radius).sum()), len(recent) - now.total)
+        alike = (likeness >= group.radius) & index.misfits & ~recent
+        before = _Rate(int(alike.sum()), len(recent) - now.total)
         if _is_rising(now, before):
             if not _is_announced(batch, index, likeness) and not _is_decided(batch, index, group):
                 batch.announce(_alert(group, now, before, report), report)

@@ -14,12 +14,12 @@ from tocsin.stages.link.batch import Batch
 from tocsin.stages.link.profile import Profile
 from tocsin.stages.wording import term_similarity
 
-_SURE = 0.6
-_ALIKE = 0.45
-_NEIGHBOUR = 0.35
+_ALIKE = 0.4
+_NEIGHBOUR = 0.25
+_TIGHT = 0.48
+_EASING = 0.03
 _MOST_NEIGHBOURS = 40
 _MOST_MEMBERS = 12
-_MARGIN = 0.05
 _SAME_STORY = 0.35
 _SAME_LOCAL_STORY = 0.12
 _DAYS_APART = 2
@@ -33,7 +33,12 @@ class Group:
     @property
     def radius(self) -> float:
         """How like the members, on average, another event must be to count as of their kind."""
-        return float(self._likeness().min()) - _MARGIN
+        return float(self._likeness().min())
+
+    @property
+    def is_tight(self) -> bool:
+        """A few incidents are easily alike by chance, so the fewer, the more alike they must be."""
+        return bool(self._likeness().mean() >= _TIGHT - _EASING * min(len(self.members) - 3, 2))
 
     def by_typicality(self) -> list[Dossier]:
         return [self.members[row] for row in np.argsort(-self._likeness(), kind="stable")]
@@ -43,12 +48,6 @@ class Group:
         pairs = similarity(self.vectors, self.vectors)
         likeness: Floats = (pairs.sum(1) - pairs.diagonal()) / (len(pairs) - 1)
         return likeness
-
-
-def is_misfit(profile: Profile) -> bool:
-    """Whether an event fits no type, or none much better than the rest."""
-    verdict = profile.verdict
-    return verdict.fit * max(verdict.scores.values(), default=0) < _SURE
 
 
 def grow(
@@ -75,14 +74,14 @@ def _neighbours(
     batch: Batch, index: KindIndex, seed: Dossier, among: NDArray[np.bool_]
 ) -> list[Dossier]:
     """The misfits among the events that are most like `seed`."""
-    rows = np.flatnonzero(among)
+    rows = np.flatnonzero(among & index.misfits)
     likeness = similarity(index.vectors[rows], index.vectors[index.row(seed.event.id)])
     near = likeness >= _NEIGHBOUR
     # Ties go by id, never by row, because rows are in another order after a restart.
     ids = (index.signatures[row].id for row in rows[near])
     ranked = sorted(zip(-likeness[near], ids, strict=True))
     others = [event_id for _, event_id in ranked[:_MOST_NEIGHBOURS] if event_id != seed.event.id]
-    return [each for each in batch.load(others) if is_misfit(batch.profile(each))]
+    return batch.load(others)
 
 
 def _are_separate(first: Profile, second: Profile) -> bool:

@@ -16,6 +16,7 @@ Rows = NDArray[np.intp]
 # Sums of whole numbers this small are exact in float32. So a similarity does not depend on the
 # order of the rows, which a restart changes.
 _SCALE = 1024
+_SURE = 0.6
 
 
 def whole(vector: Floats) -> Floats:
@@ -36,7 +37,7 @@ class KindIndex:
         self._cursor: int | None = None
         self._rows: dict[str, int] = {}
         self._vectors = np.zeros((64, width), np.float32)
-        self._times = np.zeros((64, 2), np.int64)
+        self._facts = np.zeros((64, 3), np.int64)
 
     @property
     def vectors(self) -> Floats:
@@ -45,11 +46,16 @@ class KindIndex:
     @property
     def days(self) -> NDArray[np.int64]:
         """Ordinals, with zero for an unknown day."""
-        return self._times[: len(self.signatures), 0]
+        return self._facts[: len(self.signatures), 0]
 
     @property
     def touched(self) -> NDArray[np.int64]:
-        return self._times[: len(self.signatures), 1]
+        return self._facts[: len(self.signatures), 1]
+
+    @property
+    def misfits(self) -> NDArray[np.bool_]:
+        """Which events fit no type, or none much better than the rest."""
+        return self._facts[: len(self.signatures), 2].astype(bool)
 
     def row(self, event_id: str) -> int:
         return self._rows[event_id]
@@ -79,9 +85,10 @@ class KindIndex:
         self.signatures.append(signature)
         if row == len(self._vectors):
             self._vectors = np.concatenate([self._vectors, self._vectors])
-            self._times = np.concatenate([self._times, self._times])
+            self._facts = np.concatenate([self._facts, self._facts])
         self._vectors[row] = whole(unpack(signature.embedding.kind))
-        self._times[row] = signature.day.toordinal() if signature.day else 0, signature.touched
+        day = signature.day.toordinal() if signature.day else 0
+        self._facts[row] = day, signature.touched, signature.sureness < _SURE
 
     def _remove(self, event_id: str) -> None:
         if event_id not in self._rows:
@@ -90,7 +97,7 @@ class KindIndex:
         if moved.id != event_id:
             last = len(self.signatures)
             self.signatures[row], self._rows[moved.id] = moved, row
-            self._vectors[row], self._times[row] = self._vectors[last], self._times[last]
+            self._vectors[row], self._facts[row] = self._vectors[last], self._facts[last]
 
 
 # A linker that reloads makes new LiveEvents, and the old index goes with the old ones.

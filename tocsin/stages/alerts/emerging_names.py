@@ -19,20 +19,21 @@ from tocsin.stages.analyse.gist import mark_particulars
 _MOST_PHRASES = 3
 _STEM = 5
 _VERB_WEIGHT = 0.7  # a noun that the texts use reads better than one made from their verb
-_KNOWN = 2.5  # on the Zipf scale, as are the next two
+_KNOWN = 2.5  # on the Zipf scale, as are the next three
+_USUAL_VERB = 3.0
 _TOO_COMMON = 5.6
 _WEIGHTLESS = 7.5
 # Nouns for acts that no ending gives away.
 _ACTS = frozenset(
     """
     accident ambush arrest arson assault attack avalanche ban battle blast blaze blockade boycott
-    breach ceasefire clash collapse coup crash crush curfew cut cyclone deal drought earthquake
-    embargo escape failure fire flood fraud hack heatwave hoax hurricane landslide leak massacre
+    breach ceasefire clash closure collapse coup crash crush cull curfew cut cyclone deal demolition drought earthquake
+    embargo escape eviction failure fire flood fraud hack heatwave hoax hurricane landslide leak massacre
     murder mutiny outbreak piracy protest purge raid rally riot robbery run sabotage scam shortage
     siege spill stampede storm strike theft threat tornado truce typhoon wildfire withdrawal
     """.split()
 )
-_ACT_ENDINGS = ("tion", "sion", "ment", "ing", "ure", "age", "down", "out", "attack", "strike")
+_ACT_ENDINGS = ("sion", "ment", "ing", "ure", "age", "down", "out", "attack", "strike")
 # What is left of a verb without "-ed", and the endings that may make a noun of it.
 _DERIVATIONS = (
     ("nd", "nsion"),
@@ -51,6 +52,7 @@ _EMPTY = frozenset(
     made major man men minister ministry missing month months nation national near nearby number
     officer officers official officials operation opposition ordered outside police population
     president reports residents resulting saying second since situation spokesman statement
+    foreign interior order orders
     station stations suspected taken third through told toll took under until used using village
     while without witnesses woman women year years
     """.split()
@@ -64,11 +66,10 @@ class Suggestion(NamedTuple):
 
 def suggest(incidents: Sequence[Sequence[str]]) -> Suggestion:
     """Name what these have in common. Each incident is given as a few sentences."""
-    english = [[text for text in texts if _is_english(text)] for texts in incidents]
-    if sum(map(bool, english)) < 2:
+    vocabulary = _Vocabulary(incidents)
+    if not any(_is_english(text) for texts in incidents for text in texts):
         # A foreign phrase cannot be built by these rules, but a shared word still names the kind.
-        return _by_topic(_Vocabulary(incidents).ranked)
-    vocabulary = _Vocabulary([texts for texts in english if texts])
+        return _by_topic(vocabulary.ranked)
     nouns = _nouns(vocabulary)[:_MOST_PHRASES]
     if not nouns:
         return _by_topic(vocabulary.ranked)
@@ -89,7 +90,10 @@ class _Vocabulary:
             self._pairs.update({pair for pair in pairwise(words) if all(pair)})
             self._uses.update(set(words) - {""})
             self._stems.update({word[:_STEM] for word in words if word})
-        self.ranked = sorted(self._uses, key=lambda w: (-self.weight(w), -self._uses[w], w))
+        # Other languages add to the count of a stem that they share, but give no word of their own.
+        english = [text for texts in incidents for text in texts if _is_english(text)]
+        usable = {word for text in english for word in _telling_words(text) if word} or self._uses
+        self.ranked = sorted(usable, key=lambda w: (-self.weight(w), -self._uses[w], w))
 
     def spread(self, word: str) -> int:
         """How many incidents use this word or another form of it."""
@@ -110,7 +114,7 @@ def _nouns(vocabulary: _Vocabulary) -> list[str]:
     """The acts that the incidents tell of, the most telling first, each with what qualifies it."""
     acts: dict[str, tuple[str, str]] = {}
     for word in sorted(vocabulary.ranked, key=_is_verb_form):
-        if (act := _act(word)) and (vocabulary.spread(word) > 1 or word in _ACTS):
+        if (act := _act(word)) and (vocabulary.spread(word) > 1 or act in _ACTS):
             acts.setdefault(word[:_STEM], (word, act))
     topic = next((w for w in vocabulary.ranked if w[:_STEM] not in acts and not _act(w)), "")
     scores = {}
@@ -121,7 +125,7 @@ def _nouns(vocabulary: _Vocabulary) -> list[str]:
         elif vocabulary.weight(topic) > max(vocabulary.weight(word), 0):
             qualifier = topic if vocabulary.spread(topic) > vocabulary.size / 2 else ""
             score += bool(qualifier) * vocabulary.weight(topic) / 4
-        if qualifier or vocabulary.spread(word) > 1:
+        if qualifier or vocabulary.spread(word) > 1 or len(acts) == 1:
             scores[act if qualifier in act else f"{qualifier} {act}"] = score
     least = max(scores.values(), default=0) / 2
     return sorted((noun for noun in scores if scores[noun] >= least), key=lambda n: -scores[n])
@@ -133,7 +137,13 @@ def _is_verb_form(word: str) -> bool:
 
 def _act(word: str) -> str | None:
     """The noun for the act that this word names, if it names one."""
-    if word in _ACTS or (word.endswith(_ACT_ENDINGS) and len(word) > _STEM):
+    if word in _ACTS:
+        return word
+    if word.endswith("tion"):
+        # "Eviction" is an act because people are evicted; "aviation" is none.
+        verbs = (f"{word.removesuffix(ending)}ed" for ending in ("ion", "ation", "ition"))
+        return word if any(zipf_frequency(verb, "en") >= _USUAL_VERB for verb in verbs) else None
+    if word.endswith(_ACT_ENDINGS) and len(word) > _STEM:
         return word
     if not word.endswith("ed"):
         return None

@@ -13,6 +13,7 @@ from tocsin.stages.analyse.sentences import join, opening_size, split
 
 RECENT_DAYS = 7
 _STALE_DAYS = 30
+_LIKELY = 0.5
 
 
 class Draft:
@@ -48,6 +49,9 @@ class Draft:
             windows.append(join(rest[:size]))
             rest = rest[size:]
         return windows
+
+    def tells_incident(self, index: int) -> bool:
+        return index in self.readings and self.readings[index].incident >= _LIKELY
 
     def scene(self, index: int) -> Scene | None:
         place = self._places.scene(index)

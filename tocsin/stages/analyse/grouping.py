@@ -13,7 +13,6 @@ from tocsin.schemas.vector import Floats
 from tocsin.stages.analyse.draft import RECENT_DAYS, Draft
 from tocsin.stages.geography import APART, nearness
 
-_SEED = 0.5
 _SURE = 0.75
 _SIMILAR = 0.45
 _RELATED = 0.15
@@ -43,7 +42,7 @@ class Grouping:
 
     def __init__(self, draft: Draft) -> None:
         self._draft = draft
-        likely = [i for i, reading in draft.readings.items() if reading.incident >= _SEED]
+        likely = list(filter(draft.tells_incident, draft.readings))
         if not draft.leads_with_incident:
             likely = [i for i in likely if self._is_news(i) or self._is_bare_headline(i)]
         self._seeds = [i for i in likely if i in draft.opening or not self._is_background(i)]

@@ -20,7 +20,7 @@ def build_report(
     article, texts = draft.article, draft.texts_at(indices)
     toll, day, place = read_toll(texts), draft.day(indices), draft.locate(indices)
     witnesses: dict[Fact, int | None] = {
-        "type": 0,
+        "type": next((n for n, index in enumerate(indices) if draft.tells_incident(index)), 0),
         "date": day[1] if day else None,
         "place": indices.index(place[1]) if place and place[1] in indices else None,
         "killed": toll.killed.sentence if toll.killed else None,

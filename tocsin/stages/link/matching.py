@@ -32,9 +32,10 @@ WEIGHTS = {
     "stated_days_apart": -0.45,
     "just_after": 0.50,
     "days_apart": -3.05,
+    "one_undated": -3.00,
     "same_toll": 0.69,
     "toll_fell": -2.84,
-    "same_article": 2.00,
+    "same_article": 4.00,
     "same_round_up": -1.00,
 }
 _MOST_MEANING = 0.85
@@ -59,7 +60,8 @@ def evidence(first: Profile, second: Profile) -> dict[str, float]:
     later = max(first, second, key=lambda profile: profile.verdict.reports[0].order)
     # A brief has one place and one day. In a long article, the wrong one may have been read.
     firmness = 2 if min(len(first.terms), len(second.terms)) < _BRIEF_TERMS else 1
-    is_edit = _is_edit(first, second)
+    if is_edit := _is_edit(first, second):
+        firmness = 0  # it may be a correction
     return {
         "bias": 1,
         **likeness(float(first.centre @ second.centre + closest) / 2, words),
@@ -71,6 +73,8 @@ def evidence(first: Profile, second: Profile) -> dict[str, float]:
         "elsewhere": _are_elsewhere(first, second) * firmness,
         **_timing(one, other),
         "another_day": _are_on_two_days(first, second) * firmness,
+        # An undated report is compared with the events of all time, not of a few days.
+        "one_undated": bool(one.reports[-1].published) != bool(other.reports[-1].published),
         "same_toll": bool(first.killed & second.killed) + bool(first.injured & second.injured),
         "toll_fell": _toll_fell(first, second) or _toll_fell(second, first),
         "same_article": is_edit,

@@ -66,7 +66,7 @@ class Verdict:
             id=event_id,
             version=version,
             type=self.type,
-            title=" ".join(lead.sentences[0].text.split()),
+            title=" ".join(lead.sentences[lead.evidence.get("type", 0)].text.split()),
             date=self.day or min(report.seen for report in self.reports).date(),
             date_inferred=self.stated_day is None,
             country=scene.country if scene else None,
