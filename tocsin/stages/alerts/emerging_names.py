@@ -27,10 +27,11 @@ _WEIGHTLESS = 7.5
 _ACTS = frozenset(
     """
     accident ambush arrest arson assault attack avalanche ban battle blast blaze blockade boycott
-    breach ceasefire clash closure collapse coup crash crush cull curfew cut cyclone deal demolition drought earthquake
-    embargo escape eviction failure fire flood fraud hack heatwave hoax hurricane landslide leak massacre
-    murder mutiny outbreak piracy protest purge raid rally riot robbery run sabotage scam shortage
-    siege spill stampede storm strike theft threat tornado truce typhoon wildfire withdrawal
+    breach ceasefire clash closure collapse coup crash crush cull curfew cut cyclone deal
+    demolition drought earthquake embargo escape eviction failure fire flood fraud hack heatwave
+    hoax hurricane landslide leak massacre murder mutiny outbreak piracy protest purge raid rally
+    riot robbery run sabotage scam shortage siege spill stampede storm strike theft threat tornado
+    truce typhoon wildfire withdrawal
     """.split()
 )
 _ACT_ENDINGS = ("sion", "ment", "ing", "ure", "age", "down", "out", "attack", "strike")
@@ -44,17 +45,16 @@ _DERIVATIONS = (
 # Words that news of any kind is full of.
 _EMPTY = frozenset(
     """
-    accused across according added administration affected against along amid announced another
+    according accused across added administration affected against along amid announced another
     area around authorities authority began being building called capital caused causing central
     confirmed continued country damage day days death deaths department died dies during early
-    following forced forcing found government group held hit hour hours including incident injures
-    injuries kill kills large largest late later latest least leave leaves leaving left local
-    made major man men minister ministry missing month months nation national near nearby number
-    officer officers official officials operation opposition ordered outside police population
-    president reports residents resulting saying second since situation spokesman statement
-    foreign interior order orders
-    station stations suspected taken third through told toll took under until used using village
-    while without witnesses woman women year years
+    following forced forcing foreign found government group held hit hour hours incident including
+    injures injuries interior kill kills large largest late later latest least leave leaves leaving
+    left local made major man men minister ministry missing month months nation national near
+    nearby number officer officers official officials operation opposition order ordered orders
+    outside police population president reports residents resulting saying second since situation
+    spokesman statement station stations suspected taken third through told toll took under until
+    used using village while without witnesses woman women year years
     """.split()
 )
 

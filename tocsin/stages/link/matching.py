@@ -3,10 +3,11 @@
 import math
 from datetime import date
 
+from tocsin.schemas.report import Report
 from tocsin.stages.geography import APART, nearness
 from tocsin.stages.link.profile import Profile
 from tocsin.stages.link.settle import Verdict
-from tocsin.stages.wording import term_similarity
+from tocsin.stages.wording import is_copy, term_similarity
 
 # Log-odds for each unit of evidence. benchmarks/fit_linker.py fits them.
 WEIGHTS = {
@@ -130,10 +131,17 @@ def _toll_fell(earlier: Profile, later: Profile) -> bool:
 
 
 def _is_edit(first: Profile, second: Profile) -> bool:
-    """Whether they share an article, in versions that open alike."""
+    """Whether they share an article, in two versions of one report."""
     return any(
-        one.article.key == other.article.key and term_similarity(one.terms, other.terms) > 0.5
+        one.article.key == other.article.key and _are_versions(one, other)
         for one in first.verdict.reports
         if one.article.key in second.keys
         for other in second.verdict.reports
     )
+
+
+def _are_versions(one: Report, other: Report) -> bool:
+    first, second = one.sentences[0], other.sentences[0]
+    in_place = (first.field, first.start) == (second.field, second.start)
+    reworded = in_place and is_copy(one.sketch, other.sketch)
+    return reworded or term_similarity(one.terms, other.terms) > 0.5
