@@ -50,6 +50,25 @@ def test_a_built_in_type_can_be_removed_and_brought_back(tocsin, events):
     assert [event["type"] for event in events()] == ["protest_with_intervention"]
 
 
+def test_a_name_may_have_combining_marks(tocsin, names):
+    tocsin("types", "add", "हड़ताल", "--phrase", "a strike")
+    assert names()[-1] == "हड़ताल"
+
+
+def test_a_name_is_matched_however_it_is_spelled(tocsin, names):
+    tocsin("types", "remove", "Armed clash")
+    assert "armed_clash" not in names()
+    tocsin("types", "add", "Armed-Clash")
+    assert "armed_clash" in names()
+
+
+def test_examples_for_a_removed_type_are_not_silently_dropped(tocsin):
+    Path("examples.txt").write_text("A grenade was thrown.")
+    tocsin("types", "remove", "grenade")
+    refusal = tocsin("types", "add", "grenade", "--examples", "examples.txt", status=1)
+    assert "needs a phrase" in refusal.stderr
+
+
 def test_the_crisis_pack_adds_five_types(tocsin, names):
     assert len(names()) == 25
     tocsin("types", "add", "--pack", "crisis")
@@ -65,11 +84,28 @@ def test_examples_are_plain_lines_or_articles(tocsin):
     assert added["examples"] == ["Homes razed.", "Camp cleared"]
 
 
+def test_a_fence_or_a_comment_is_not_an_example(tocsin):
+    Path("examples.jsonl").write_text('```jsonl\n// exported today\n{"text": "Homes razed."}\n```')
+    tocsin(*ADD, "--examples", "examples.jsonl")
+    added = json.loads(tocsin("types", "list", "--format", "jsonl").stdout.splitlines()[-1])
+    assert added["examples"] == ["Homes razed."]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [("a.csv", "id,text\n1,Homes razed."), ("a.json", '["Homes razed.", "Camp cleared."]')],
+)
+def test_a_table_or_an_array_of_examples_is_not_misread(tocsin, name, content):
+    Path(name).write_text(content)
+    assert " line" in tocsin(*ADD, "--examples", name, status=1).stderr
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
         (["add", "Armed Clash", "--phrase", "a fight"], "already a type"),
         (["add", "x", "--phrase", "  "], "is empty"),
+        (["add", "x", "--phrase", "a caf\udce9 fire"], "not valid text"),
         (["add", "x"], "needs a phrase"),
         (["add", "unclassified", "--phrase", "a thing"], "is kept for"),
         (["add", "<b>", "--phrase", "a thing"], "cannot be a type's name"),

@@ -9,10 +9,12 @@ from tocsin import schemas
 from tocsin.errors import TocsinError
 from tocsin.schemas.base import explain
 from tocsin.schemas.registry import EventType
+from tocsin.sources.formats import format_by_name
 from tocsin.sources.records import parse_article
 
 _SHIPPED = Path(schemas.__file__).with_name("packs")
 _MAX_BYTES = 5_000_000
+_FENCE_OR_COMMENT = ("```", "//")
 
 
 class _Table(BaseModel, extra="forbid"):
@@ -38,15 +40,17 @@ def read_pack(pack: str) -> list[EventType]:
 
 def read_examples(path: Path) -> list[str]:
     """One text on each line, bare or as a JSON article."""
+    if format_by_name(path.name) not in (None, "text", "json"):
+        raise TocsinError(f"{path} is not a list of examples: save one on each line of a .txt file")
     examples = []
     for number, line in enumerate(map(str.strip, _text(path).split("\n")), 1):
-        if line.startswith(("{", "[{")) or line == "[":
+        if line.startswith(("{", "[{", '["')) or line == "[":
             try:
                 article = parse_article(line.encode())
             except ValueError as error:
                 raise TocsinError(f"{path}:{number}: {error}; give one example a line") from None
             examples.append(f"{article.title}\n\n{article.text}".strip())
-        elif line:
+        elif line and not line.startswith(_FENCE_OR_COMMENT):
             examples.append(line)
     if not examples:
         raise TocsinError(f"{path} has no examples: give one on each line")

@@ -1,13 +1,17 @@
 """The changes that an analyst can make to the registry, each checked."""
 
-import re
 from collections.abc import Sequence
+from unicodedata import normalize
+
+import regex
 
 from tocsin.errors import TocsinError
 from tocsin.schemas.event import UNCLASSIFIED
 from tocsin.schemas.registry import EventType, Registry
 
-_NAME = re.compile(r"\w[\w -]{0,63}")
+# The \w of `re` leaves out combining marks, and with them most Hindi words.
+_NAME = regex.compile(r"(?!\p{M})\w[\w -]{0,63}")
+_INVALID_BYTE = regex.compile(r"\p{Surrogate}")
 _LONGEST_PHRASE = 200
 _MOST_PHRASES = 20
 _MOST_EXAMPLES = 500
@@ -21,29 +25,29 @@ def with_types(registry: Registry, kinds: Sequence[EventType]) -> Registry:
             raise TocsinError(
                 f"there is already a type {kind.name!r}: remove it first, or choose another name"
             )
-        if kind.name in registry.removed and not kind.phrases:
-            update = {"removed": tuple(name for name in registry.removed if name != kind.name)}
-            registry = registry.model_copy(update=update)
+        removed = tuple(n for n in registry.removed if _spelling(n) != _spelling(kind.name))
+        if removed != registry.removed and not kind.phrases and not kind.examples:
+            registry = registry.model_copy(update={"removed": removed})
         else:
             registry = registry.model_copy(update={"added": (*registry.added, _checked(kind))})
     return registry.model_copy(update={"version": registry.version + 1})
 
 
 def without_type(registry: Registry, name: str) -> Registry:
-    kind = next((kind for kind in registry.active if kind.name == name), None)
+    kind = next((kind for kind in registry.active if _spelling(kind.name) == _spelling(name)), None)
     if kind is None:
         raise TocsinError(f"there is no type {name!r}: see `tocsin types list`")
     if len(registry.active) == 1:
         raise TocsinError(f"{name!r} is the only type: add another before you remove it")
     return Registry(
         version=registry.version + 1,
-        added=tuple(other for other in registry.added if other.name != name),
-        removed=(*registry.removed, name) if kind.builtin else registry.removed,
+        added=tuple(other for other in registry.added if other.name != kind.name),
+        removed=(*registry.removed, kind.name) if kind.builtin else registry.removed,
     )
 
 
 def _spelling(name: str) -> str:
-    return re.sub(r"[ -]", "_", name.strip().casefold())
+    return regex.sub(r"[ -]", "_", normalize("NFC", name.strip().casefold()))
 
 
 def _checked(kind: EventType) -> EventType:
@@ -60,6 +64,8 @@ def _checked(kind: EventType) -> EventType:
         raise TocsinError(f'{name} needs a phrase, such as --phrase "a prison break"')
     if not all(any(character.isalnum() for character in phrase) for phrase in phrases):
         raise TocsinError(f'a phrase of {name} is empty: give one such as "a prison break"')
+    if any(map(_INVALID_BYTE.search, phrases + examples)):
+        raise TocsinError(f"a phrase or example of {name} is not valid text: give it in UTF-8")
     if len(phrases) > _MOST_PHRASES or max(map(len, phrases)) > _LONGEST_PHRASE:
         raise TocsinError(
             f"{name} may have {_MOST_PHRASES} phrases of {_LONGEST_PHRASE} characters at most"
