@@ -6,7 +6,7 @@
     python benchmarks/emerging.py archive SUMMARIES --since 2024-01-01 --until 2024-12-31
     python benchmarks/emerging.py kinds FOLDER benchmarks/emerging_kinds.jsonl
 
-docs/types.md describes each. Models are chosen by the usual settings, such as
+docs/figures.md describes each. Models are chosen by the usual settings, such as
 TOCSIN_CLASSIFIER. `--cache FOLDER` keeps the reports, so that a second run only links them; empty
 it after a change to the models or the analyser.
 """
@@ -46,6 +46,7 @@ REPLAY_START = dt.datetime(2026, 3, 1, tzinfo=dt.UTC)
 REPLAY_DAYS = 61
 WARM_UP = dt.timedelta(days=31)
 PURE = 0.75
+MOSTLY = 0.6
 BATCH = 64
 
 
@@ -123,9 +124,12 @@ def labels_of(store: SqliteStore, alert: Alert, labels: dict[str, str]) -> Count
     return Counter(vote.most_common(1)[0][0] for vote in votes)
 
 
-def announcing(store: SqliteStore, kind: str, labels: dict[str, str]) -> list[Alert]:
+def announcing(
+    store: SqliteStore, kind: str, labels: dict[str, str], share: float = PURE
+) -> list[Alert]:
+    """The alerts in which at least this share of the events is of this kind."""
     alerts = sorted(list_candidates(store), key=lambda alert: alert.raised)
-    return [a for a in alerts if labels_of(store, a, labels)[kind] >= PURE * len(a.events)]
+    return [a for a in alerts if labels_of(store, a, labels)[kind] >= share * len(a.events)]
 
 
 def show(store: SqliteStore, labels: dict[str, str] | None = None) -> None:
@@ -192,7 +196,8 @@ def holdout(options: argparse.Namespace) -> None:
         show(store, labels)
         for kind in HELD_OUT:
             times = [dt.datetime.fromisoformat(r["published"]) for r in rows if r["label"] == kind]
-            counts = [sum(t <= a.raised for t in times) for a in announcing(store, kind, labels)]
+            alerts = announcing(store, kind, labels, MOSTLY)
+            counts = [sum(time <= alert.raised for time in times) for alert in alerts]
             print(f"{kind}: {len(times)} incidents; announced at number {counts or 'none'}")
 
 

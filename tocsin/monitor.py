@@ -22,6 +22,7 @@ from tocsin.stores.sqlite import SqliteStore
 
 if TYPE_CHECKING:
     from tocsin.stages.analyse.analyser import Analyser
+    from tocsin.streams.embedded import EmbeddedRunner
 
 Source = str | os.PathLike[str]
 Input = Source | Iterable[Source | Article | Mapping[str, Any]]
@@ -48,11 +49,9 @@ class Monitor:
 
     def run(self, articles: Input, *, keep_all: bool = False) -> Summary:
         """Turn articles into stored events. A string or a path names a file, folder or feed."""
-        from tocsin.streams.embedded import EmbeddedRunner
-
         if not isinstance(self._store, SqliteStore):
             raise TocsinError("a deployment takes its articles from Kafka: use `tocsin send`")
-        runner = EmbeddedRunner(self._store, self._analyser)
+        runner = self._runner(self._store)
         return runner.run(self._items(articles), keep_all=keep_all, progress=lambda _: None)
 
     def annotate(self, articles: Input) -> Iterator[Annotation]:
@@ -148,8 +147,19 @@ class Monitor:
 
         return open_analyser(self._settings, self._store)
 
+    def _runner(self, store: SqliteStore) -> "EmbeddedRunner":
+        from tocsin.streams.embedded import EmbeddedRunner
+
+        return EmbeddedRunner(store, self._analyser)
+
     def _retype(self, revise: Callable[[Registry], Registry], dry_run: bool) -> list[Move]:
-        revised = revise(self._store.document(Registry))
+        registry = self._store.document(Registry)
+        if isinstance(self._store, SqliteStore) and any(
+            self._store.stale_reports(registry.version)
+        ):
+            # The last change was interrupted, and this one may be refused as a repeat of it.
+            self._runner(self._store).refresh()
+        revised = revise(registry)
         if dry_run:
             from tocsin.stages.retyping import preview
 
@@ -158,9 +168,7 @@ class Monitor:
         if not isinstance(self._store, SqliteStore) or self._store.cursor() < 0:
             self._store.edit(Registry, revise)
             return []
-        from tocsin.streams.embedded import EmbeddedRunner
-
-        runner = EmbeddedRunner(self._store, self._analyser)
+        runner = self._runner(self._store)
         before = {event.id: event.type for event in self._store.events(_EVERY_EVENT)}
         self._store.edit(Registry, revise)
         runner.refresh()

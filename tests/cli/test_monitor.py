@@ -26,3 +26,27 @@ def test_annotating_a_bad_article_is_an_error():
 def test_a_wrong_setting_is_an_error():
     with pytest.raises(tocsin.TocsinError, match="devise"):
         tocsin.Monitor(devise="cpu")
+
+
+def test_an_article_that_was_passed_over_is_read_again_for_a_new_type(tmp_path):
+    news = [{"text": "A prison break in Lagos today.", "published": "2026-03-04"}]
+    with tocsin.Monitor(tmp_path / "news.db") as monitor:
+        monitor.run(news)
+        assert monitor.run(news).repeats == 1
+        monitor.add_type("escape", ["a prison break"])
+        monitor.run(news)
+        assert [event.type for event in monitor.events()] == ["escape"]
+
+
+def test_repeating_an_interrupted_change_of_types_finishes_it(tmp_path, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    with tocsin.Monitor(tmp_path / "news.db") as monitor:
+        monitor.run([{"text": "A flood hit Lagos today.", "published": "2026-03-04"}])
+        with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+            patch.setattr("tests.fakes.FakeModels.entail", interrupt)
+            monitor.add_type("flood", ["a flood"])
+        with pytest.raises(tocsin.TocsinError, match="already"):
+            monitor.add_type("flood", ["a flood"])
+        assert [event.type for event in monitor.events()] == ["flood"]

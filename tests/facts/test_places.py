@@ -175,3 +175,9 @@ def test_any_text_is_read(sentences: list[str]) -> None:
     for index, sentence in enumerate(sentences):
         assert 0 <= dateline_end(sentence) <= len(sentence)
         assert places.scene(index) == ArticlePlaces(sentences).scene(index)
+
+
+@pytest.mark.parametrize("town", ["Herat", "Córdoba"])
+def test_a_town_is_spelt_as_newspapers_spell_it(town):
+    place, _ = ArticlePlaces([f"Gunmen killed two people in {town} on Monday."]).locate([0])
+    assert place.town == town

@@ -38,6 +38,8 @@ def run(
     from tocsin.streams.analysis import open_analyser
     from tocsin.streams.embedded import EmbeddedRunner
 
+    if settings.kafka:
+        err.print(f"This writes to {settings.db}. To feed the deployment, use `tocsin send`.")
     started = logged = time.monotonic()
     summary = Summary()
 

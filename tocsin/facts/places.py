@@ -1,11 +1,14 @@
 """Where an article says that something happened."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
+
+from anyascii import anyascii
 
 from tocsin.facts.gazetteer import Entry, Kind, capital
 from tocsin.facts.place_datelines import dateline_end
@@ -22,6 +25,7 @@ _LONGEST_SENTENCE = 2_000
 _FAMILIAR, _FAMILIAR_IN_US = 90_000, 300_000
 _SENTENCE_DECAY = 0.7
 _MENTION_DECAY = 0.85
+_ROMANISED = re.compile("[āīūōĀĪŪŌḑḩḍḥṣṭẕḨḐ‘ʿ]")
 
 
 @dataclass(frozen=True)
@@ -215,5 +219,10 @@ def _best_scene(clues: list[_Clue]) -> _Clue | None:
 
 
 def _place(entry: Entry) -> Place:
-    town = entry.name if entry.kind is Kind.TOWN else None
+    town = _as_printed(entry.name) if entry.kind is Kind.TOWN else None
     return Place(entry.country, entry.region, town, entry.lat, entry.lon)
+
+
+def _as_printed(name: str) -> str:
+    """Newspapers keep the accents of Córdoba, but not a scholar's marks, as in Herāt."""
+    return anyascii(name).lstrip("'`") if _ROMANISED.search(name) else name

@@ -55,26 +55,33 @@ class EmbeddedRunner:
             self._append(self._analyser.rescore(reports, registry))
 
     def _ingest(self, articles: Sequence[Article], keep_all: bool, summary: Summary) -> None:
-        # An article that detection once passed over must get its turn under `keep_all`.
+        # An article that detection passed over gets another turn under `keep_all` or new types.
+        registry = self._store.document(Registry)
         by_mark = {article.revision + "+" * keep_all: article for article in articles}
-        done = self._store.analysed(by_mark)
+        passed_over = {mark: f"{mark}@{registry.version}" for mark in by_mark}
+        done = self._store.analysed([*by_mark, *passed_over.values()])
         seen = datetime.now(UTC)
         arrivals = [
             Arrival(article=article, seen=seen, keep_all=keep_all)
             for mark, article in by_mark.items()
-            if mark not in done
+            if mark not in done and passed_over[mark] not in done
         ]
         summary.repeats += len(articles) - len(arrivals)
         if not arrivals:
             return
         self.refresh()
-        reports = self._analyser.analyse(arrivals, self._store.document(Registry))
+        reports = self._analyser.analyse(arrivals, registry)
+        reported = {report.article.key for report in reports}
+        marks = [
+            mark if article.key in reported else passed_over[mark]
+            for mark, article in by_mark.items()
+        ]
         # One transaction, so that a killed run has either done a batch or not begun it.
         with self._store.transaction():
             # Another run on this file may have got to the same articles first.
             stored = self._store.homes([report.id for report in reports])
             self._append([report for report in reports if report.id not in stored])
-            self._store.mark_analysed(by_mark)
+            self._store.mark_analysed(marks)
         summary.articles += len(arrivals)
         summary.reports += len(reports)
 

@@ -29,6 +29,7 @@ _MOST_CHANCE = 1e-3
 _PRIOR_EVENTS = 500
 _PRIOR_ALIKE = 0.5
 _SAME_KIND = 0.40
+_ANNOUNCED = 0.35  # lower, since one event stands for its whole kind
 _SAMPLE = 4000
 _COMMON = 20
 _MOST_COMPARED = 50
@@ -106,7 +107,7 @@ def _alert_id(event_id: str) -> str:
 
 def _is_announced(batch: Batch, index: KindIndex, likeness: NDArray[np.float64]) -> bool:
     """An alert is named after its most typical event, which so marks its kind as announced."""
-    rows = np.flatnonzero(likeness >= _SAME_KIND)
+    rows = np.flatnonzero(likeness >= _ANNOUNCED)
     ranked = sorted((-likeness[row], index.signatures[row].id) for row in rows)
     event_ids = [event_id for _, event_id in ranked]
     if batch.claimed([_alert_id(event_id) for event_id in event_ids]):

@@ -22,12 +22,13 @@ class Verdict:
         self._votes = {report.id: 1 / len(group) for group in self.sources for report in group}
         self.scores: dict[str, float] = defaultdict(float)
         weights = [self._votes[report.id] * (report.typing.fit + 1e-3) for report in self.reports]
+        total = sum(weights)
         for report, weight in zip(self.reports, weights, strict=True):
             for name, score in report.typing.scores.items():
-                self.scores[name] += score * weight / sum(weights)
+                self.scores[name] += score * weight / total
         # A plain report outweighs a follow-up that only alludes to the incident.
         self.fit = sum(r.typing.fit * w for r, w in zip(self.reports, weights, strict=True))
-        self.fit /= sum(weights)
+        self.fit /= total
         best = max(self.scores, key=self.scores.__getitem__, default=UNCLASSIFIED)
         self.type = best if self.fit >= LEAST_FIT else UNCLASSIFIED
         self._dated = next(iter(self._majority(self.reports, lambda report: report.day)), None)
