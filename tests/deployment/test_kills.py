@@ -123,7 +123,10 @@ def test_every_message_delivered_twice(deployment):
     # Read twice, as after lost acknowledgements, by an analyser that remembers nothing.
     async def rewind(role, places):
         group, servers = deployment.broker.name(role), deployment.given["kafka"]
-        async with AIOKafkaConsumer(group_id=group, bootstrap_servers=servers) as consumer:
+        # Left to itself, the consumer would commit its own position over the rewind as it closed.
+        async with AIOKafkaConsumer(
+            group_id=group, bootstrap_servers=servers, enable_auto_commit=False
+        ) as consumer:
             consumer.assign(places)
             await consumer.commit(dict.fromkeys(places, 0))
 
