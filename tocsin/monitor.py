@@ -154,11 +154,14 @@ class Monitor:
 
     def _retype(self, revise: Callable[[Registry], Registry], dry_run: bool) -> list[Move]:
         registry = self._store.document(Registry)
-        if isinstance(self._store, SqliteStore) and any(
-            self._store.stale_reports(registry.version)
+        store = self._store
+        if (
+            not dry_run
+            and isinstance(store, SqliteStore)
+            and any(store.stale_reports(registry.version))
         ):
             # The last change was interrupted, and this one may be refused as a repeat of it.
-            self._runner(self._store).refresh()
+            self._runner(store).refresh()
         revised = revise(registry)
         if dry_run:
             from tocsin.stages.retyping import preview
