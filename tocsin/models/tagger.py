@@ -1,5 +1,6 @@
 """Finds the cause, the effect and the word that signals them in a sentence."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -12,6 +13,9 @@ from tocsin.schemas.readings import Extent, Relation
 # Each of cause, effect and signal has a start and an end pointer. A signal that points at the
 # first, special token is absent.
 HEADS = {"causal": 1, "pointers": 6}
+
+# Punctuation that lies between spans. A full stop that touches a word may be an abbreviation's.
+_SEPARATOR = re.compile(r"[,;:\-–—]+|(?<=\s)\.+")
 
 
 class TaggerOutput(NamedTuple):
@@ -50,7 +54,8 @@ def decode(sentence: str, offsets: Sequence[Extent], pointers: torch.Tensor) -> 
     extents = [_trim(sentence, extent) for extent in offsets]
     opens = torch.tensor([s < e and not sentence[s - 1 : s].isalnum() for s, e in extents])
     closes = torch.tensor([s < e and not sentence[e : e + 1].isalnum() for s, e in extents])
-    allowed = (opens[:, None] & closes[None, :]).triu()
+    worded = torch.tensor([not _SEPARATOR.fullmatch(sentence, s, e) for s, e in extents])
+    allowed = ((opens & worded)[:, None] & (closes & worded)[None, :]).triu()
     pointers = pointers[:, : len(extents)]
     causes, effects, signals = (
         (pointers[n][:, None] + pointers[n + 1][None, :]).masked_fill(~allowed, -torch.inf)
