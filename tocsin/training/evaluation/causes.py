@@ -1,16 +1,20 @@
 """Scores `annotate`'s causes, by the metrics of whichever corpus the rows take after."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 from tocsin.errors import TocsinError
-from tocsin.schemas.article import Article
+from tocsin.models import suite
+from tocsin.schemas.article import Arrival, Article
+from tocsin.schemas.readings import Relation
 from tocsin.schemas.spans import Cause
 from tocsin.settings import Settings
+from tocsin.stages.analyse.draft import Draft
+from tocsin.stages.analyse.reports import find_causes
 from tocsin.training.causal_rows import CausalRow
-from tocsin.training.evaluation import pipeline
 from tocsin.training.evaluation.confusion import by_class, class_f1, weighted_f1
 from tocsin.training.evaluation.scoring import (
     Case,
@@ -32,6 +36,8 @@ from tocsin.training.evaluation.spans import (
 )
 from tocsin.training.rows import read_rows
 
+Tag = Callable[[Sequence[str]], list[Relation | None]]
+
 _CLASSES = {True: "causal", False: "not causal"}
 _SENTENCE_METRICS: dict[str, Metric] = {
     "causal_f1": class_f1("causal"),
@@ -49,11 +55,22 @@ def evaluate(settings: Settings, path: Path) -> Evaluation:
         raise TocsinError(f"{path}: every row is in the `train` split")
     if len({row.cause is None for row in rows}) > 1:
         raise TocsinError(f"{path}: either every row or none must have `cause` and `effect`")
-    read = [row for row in rows if row.text.strip()]
-    annotations = pipeline.annotate(settings, [Article(text=r.text, lang=r.lang) for r in read])
-    found = {row.text: each.causes for row, each in zip(read, annotations, strict=True)}
-    given = [found.get(row.text, []) for row in rows]
+    given = causes_in(rows, suite.TransformerModels(settings).tag)
     return score_tokens(rows, given) if rows[0].cause else score_sentences(rows, given)
+
+
+def causes_in(rows: Sequence[CausalRow], tag: Tag) -> list[list[Cause]]:
+    """The part of `annotate` that finds causes. The rest is far slower, and does not alter them."""
+    seen = datetime.now(UTC)
+    drafts = {
+        n: Draft(Arrival(article=Article(text=row.text, lang=row.lang), seen=seen))
+        for n, row in enumerate(rows)
+        if row.text.strip()
+    }
+    texts = list(dict.fromkeys(text for draft in drafts.values() for text in draft.texts))
+    relations = dict(zip(texts, tag(texts), strict=True))
+    found = {n: find_causes(d, range(len(d.texts)), relations) for n, d in drafts.items()}
+    return [found.get(n, []) for n in range(len(rows))]
 
 
 def score_sentences(rows: Sequence[CausalRow], given: Sequence[Sequence[Cause]]) -> Evaluation:
