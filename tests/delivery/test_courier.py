@@ -156,7 +156,7 @@ def test_a_kill_in_mid_delivery_loses_nothing(store, inbox, tmp_path):
 def test_a_store_that_fails_for_a_while_is_asked_again(store, inbox, monkeypatch, caplog):
     connect(store, inbox)
     owe(store)
-    faults, read = [OSError("redis://:s3cret@host")], store.deliveries
+    faults, read = [OSError("redis://:s3cret@host")] * 3, store.deliveries
 
     def flaky():
         if faults:
@@ -168,6 +168,7 @@ def test_a_store_that_fails_for_a_while_is_asked_again(store, inbox, monkeypatch
         inbox.take()
     assert store.deliveries() == []
     assert "s3cret" not in caplog.text
+    assert caplog.text.count("Cannot read the alerts") == 1
 
 
 def test_what_a_removed_receiver_was_owed_is_dropped(store):

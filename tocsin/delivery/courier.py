@@ -58,12 +58,19 @@ class Courier:
             self._closed.set()
 
     def _dispatch(self) -> None:
+        failing = False
         while not self._closing.is_set():
             began = time.monotonic()
             try:
                 self._start_rounds()
             except Exception as error:
-                log.warning("Cannot read the alerts to deliver: %s", _describe(error))
+                if not failing:
+                    log.warning("Cannot read the alerts to deliver: %s", _describe(error))
+                failing = True
+            else:
+                if failing:
+                    log.info("The alerts to deliver can be read again.")
+                failing = False
             # A long backlog is slow to read, and must not take the pipeline's processor.
             self._closing.wait(max(_POLL_SECONDS, min(30, 10 * (time.monotonic() - began))))
 
