@@ -75,6 +75,7 @@ def report(incident: int, number: int, daily: float, misfits: float = 0) -> Repo
         evidence={"type": 0},
         causes=[],
         terms={f"w{word}": 2.0 for word in words},
+        context={f"w{word}": 2.0 for word in [*words[:24], *own.integers(50_000, size=24)]},
         sketch=sorted(own.integers(2**32, size=32).tolist()),
         embedding=Embedding(encoder="benchmark", story=story, kind=pack(core)),
         typing=Typing(conflict=0.9, other=0.05, candidates=scores, scores=scores, fit=fit),

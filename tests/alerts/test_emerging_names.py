@@ -1,7 +1,7 @@
 import pytest
 
 from tocsin.stages.alerts.emerging_names import suggest
-from tocsin.stages.analyse.gist import gists
+from tocsin.stages.analyse.gist import gist
 
 
 def each_alone(*texts):
@@ -78,16 +78,16 @@ def test_texts_without_words_still_get_a_name_and_a_phrase():
     ],
 )
 def test_a_gist_is_the_same_whatever_the_place_day_and_number(first, second):
-    assert gists([first]) == gists([second])
+    assert gist([first]) == gist([second])
 
 
 def test_a_gist_keeps_what_happened_and_stays_short():
-    [gist] = gists(
+    text = gist(
         ["Hackers halt port of Durban", "A cyberattack stopped the cranes. " * 20, "Rain."]
     )
-    assert gist.startswith("hackers halt port a cyberattack stopped the cranes")
-    assert len(gist.split()) < 30
+    assert text.startswith("hackers halt port a cyberattack stopped the cranes")
+    assert len(text.split()) < 30
 
 
 def test_a_text_of_names_alone_is_its_own_gist():
-    assert gists(["Nairobi, 4 March"]) == ["Nairobi, 4 March"]
+    assert gist(["Nairobi, 4 March"]) == "Nairobi, 4 March"

@@ -1,6 +1,7 @@
 import datetime as dt
 
 import numpy as np
+import pytest
 
 from tests.fakes import PUBLISHED, FakeModels, MemoryCache, article, reports
 from tocsin.schemas.article import Arrival
@@ -38,6 +39,26 @@ def test_a_round_up_gives_a_report_for_each_incident_without_its_headline():
 def test_an_incident_far_past_the_first_window_is_found():
     [report] = reports(FILLER + MARCH)
     assert [quote.text for quote in report.sentences] == [MARCH]
+
+
+@pytest.mark.parametrize(
+    "caption",
+    [
+        "Crowds march in Tokyo on Sunday. (AP Photo/Ken Sato)",
+        "Crowds march in Tokyo on Sunday.\n\nKen Sato/Morning Star",
+        "FILE - Crowds march in Tokyo on Sunday.",
+    ],
+)
+def test_a_caption_gives_its_story_neither_place_nor_day(caption):
+    [report] = reports(article(f"{caption}\n\n{MARCH}", title="Tear gas ends teachers' march"))
+    assert (report.scene.town, report.day) == ("Nakuru", dt.date(2026, 3, 3))
+
+
+def test_only_an_article_on_one_incident_lends_it_all_its_words():
+    [report] = reports(f"{MARCH} {FILLER[:900]} Wanjiru leads the union.")
+    assert "wanjiru" in report.context
+    assert "wanjiru" not in report.terms
+    assert not any(each.context for each in reports(ROUND_UP, FILLER + MARCH))
 
 
 def test_a_bare_headline_is_read():

@@ -34,6 +34,10 @@ def brief(place: Place | None) -> str:
         ("Kenyan police broke up a march in the capital on Tuesday.", "KE nairobi"),
         ("Thousands marched in Tbilisi, Georgia.", "GE tbilisi"),
         ("Thousands marched in Atlanta, Georgia.", "US atlanta"),
+        ("Rebels fired missiles at U.S. forces in Djibouti.", "DJ djibouti"),
+        ("Jets struck depots in the Eritrean ports of Assab and Massawa.", "ER assab"),
+        ("Chicago police arrested marchers in Grant Park.", "US chicago"),
+        ("Two were shot in Grant Park, Illinois, south of Chicago.", "US grant park"),
         # Towns, regions and countries
         ("Police fired tear gas at teachers marching in Nakuru on Tuesday.", "KE nakuru"),
         ("The toll from the Baidoa market bombing rose to six.", "SO baidoa"),
@@ -144,6 +148,24 @@ def test_the_rest_of_the_article_chooses_the_namesake_but_gives_no_town() -> Non
     assert brief(places.scene(0)) == "LB tripoli"
     found = places.locate([2])
     assert found and brief(found[0]) == "LB"
+
+
+def test_a_byline_is_where_the_writer_is_and_a_standfirst_is_not() -> None:
+    lead = "Police raided flats in Leipzig on Friday."
+    assert brief(locate("Three held", "Ada Okonjo in Berlin", lead)) == "DE leipzig"
+    assert (
+        brief(locate("Pay row grows", "Teachers March in Berlin", "Schools shut.")) == "DE berlin"
+    )
+
+
+def test_the_headings_of_a_round_up_place_its_items() -> None:
+    places = ArticlePlaces(["A day of anger", "DENVER", "Crowds rioted.", "BOSTON", "Few marched."])
+    assert [brief(places.scene(index)) for index in (2, 4)] == ["US denver", "US boston"]
+
+
+def test_washington_is_not_the_scene_of_its_strike_abroad() -> None:
+    text = "WASHINGTON (Wire) - An American drone killed a Somali commander, the Pentagon said."
+    assert brief(locate(text)) == "SO"
 
 
 def test_any_thread_may_read() -> None:

@@ -68,6 +68,7 @@ def report(
         "evidence": {"type": 0},
         "causes": [],
         "terms": dict.fromkeys(words, 1.0),
+        "context": dict.fromkeys(words, 1.0),
         "sketch": sorted(_random(wording or report_id).integers(2**32, size=20).tolist()),
         "embedding": Embedding(encoder=encoder, story=vector, kind=vector),
         "typing": Typing(

@@ -68,6 +68,16 @@ def test_the_latest_toll_wins_whatever_the_order_of_arrival(pipeline):
     assert [change.value for change in event.toll_history if change.field == "killed"] == [3, 6]
 
 
+@pytest.mark.parametrize(("wording", "killed"), [("correction", 3), ("blast/early", 6)])
+def test_an_outlet_may_go_back_on_its_own_toll_but_not_by_a_copy(pipeline, wording, killed):
+    pipeline.feed(
+        report("blast", "early", killed=3),
+        report("blast", "b", killed=6, published=NOW + days(0.25)),
+        report("blast", "c", outlet="b", killed=3, published=NOW + days(0.5), wording=wording),
+    )
+    assert [event.killed for event in pipeline.events()] == [killed]
+
+
 def test_wire_copies_are_cited_but_count_as_one_source(pipeline):
     pipeline.feed(*(report("raid", name, wording="wire") for name in "abc"), report("raid", "d"))
     [event] = pipeline.events()

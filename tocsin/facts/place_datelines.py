@@ -8,6 +8,8 @@ from tocsin.facts.place_names import WORDS, fold, is_devanagari, sound
 _REACH = 100
 _END = re.compile(r"\s[-–—]{1,2}\s+|\s?(?:[–—]|--|\.-|(?<=\))-)\s*|\s?[:|।]\s*|\.(?:\s+|$)")
 _AGENCY = re.compile(r"\([^()]*\)")
+_NAMES = r"[A-Z][\w'’.-]*(?:,? (?:and )?[A-Z][\w'’.-]*){1,5}"
+_BYLINE = re.compile(rf"(?:By )?(?P<who>{_NAMES}) in [A-Z][\w ,'’-]{{2,60}}")
 _PARTICLES = WORDS["of"] | WORDS["article"] | {"es", "au", "and"}
 
 
@@ -21,6 +23,19 @@ def dateline_end(sentence: str) -> int:
     # A full stop may only close an abbreviation: "RENO, Nev. (Wire) - ".
     firm = [end for end in ends if end.group().strip() != "."]
     return (firm or ends)[0].end() if ends else 0
+
+
+def is_byline(line: str) -> bool:
+    """Whether the line is like "Ada Okoro in Lagos", rather than "Teachers March in Lagos"."""
+    match = _BYLINE.fullmatch(line)
+    words = match["who"].split() if match else []
+    return sum(word_frequency(fold(word), "en") < 2 for word in words) > len(words) / 2
+
+
+def is_place_heading(line: str) -> bool:
+    """Whether the line is only a town's name, as over each item of a round-up."""
+    is_bare = len(line) < 40 and line[-1:].isalpha() and _is_label(line)
+    return is_bare and _is_dateline(line, ":")
 
 
 def _is_dateline(head: str, mark: str) -> bool:

@@ -13,6 +13,7 @@ from tocsin.facts.place_roles import AT, ATTRIBUTE, NEARBY, TARGET, role_of
 # Scores are on the scale of log10(population).
 _WELL_KNOWN = 5.0  # needs no support from the rest of the article
 _LARGE = 50_000  # a town that counts as a scene whatever else the article names
+_GREAT = 500_000
 _LINKS = (
     {",", "(", "/", "in", "en", "em", "no", "na"}
     | WORDS["of"]
@@ -45,6 +46,7 @@ class Context:
     def __init__(self, uses: Iterable[Use]) -> None:
         self._votes: dict[str | None, dict[str, float]] = defaultdict(dict)
         self.surnames = set()
+        self.cities: set[str | None] = set()  # the regions in which a great city is named
         self.regions: dict[str | None, str] = {}  # those named outright, and by which name
         self.within: dict[str, list[Entry]] = {}  # a name keeps the area once given for it
         for use in uses:
@@ -53,6 +55,8 @@ class Context:
                 self.within.setdefault(use.key, use.within)
             if not use.embedded and not use.doubtful:
                 self.regions |= dict.fromkeys(use.regions, use.key)
+            if entry.kind is Kind.TOWN and entry.population >= _GREAT and not use.doubtful:
+                self.cities.add(entry.region)
             if use.embedded and entry.kind < Kind.COUNTRY:
                 self.surnames.add(use.key)
             elif (use.weight >= NEARBY or not use.doubtful) or entry.kind >= Kind.COUNTRY:
@@ -156,11 +160,23 @@ def _is_fragile(entry: Entry, use: Use, article: Context) -> bool:
     nearby = article.support(entry.region, use.key) > 0
     if use.doubtful:
         return _prior(entry) < (4.3 if nearby else 4.7)
+    if entry.country == "US" and _may_be_neighbourhood(entry, use, article):
+        return True
     if not entry.official and not use.guessed:
         return entry.population < 50_000 and not nearby
     # The United States has a village for nearly every surname.
     unlikely = entry.country == "US" or use.weight < NEARBY
     return entry.population < 10_000 and unlikely and not nearby
+
+
+def _may_be_neighbourhood(entry: Entry, use: Use, article: Context) -> bool:
+    """The districts of American cities share their names with small towns far away."""
+    if entry.kind is not Kind.TOWN or entry.population >= 100_000:
+        return False
+    if entry.region in article.cities:
+        return entry.population < 5_000
+    namesakes = sum(other.country == "US" and other.official for other in use.entries)
+    return bool(article.cities) and namesakes > 2 and not article.support(entry.region, use.key)
 
 
 def _prior(entry: Entry) -> float:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from anyascii import anyascii
 
 from tocsin.facts.gazetteer import Entry, Kind, capital
-from tocsin.facts.place_datelines import dateline_end
+from tocsin.facts.place_datelines import dateline_end, is_byline, is_place_heading
 from tocsin.facts.place_mentions import Sentence, guess_language
 from tocsin.facts.place_namesakes import Context, Use, choose, uses_in
 from tocsin.facts.place_roles import ATTRIBUTE, BARE, NEARBY, points_home
@@ -20,6 +20,7 @@ __all__ = ["ArticlePlaces", "Place", "dateline_end"]
 
 _OPENING = 25  # sentences that serve as context for all the others
 _DATELINE_WITHIN = 3  # a headline and a standfirst may come first
+_UNDER_HEADING = 2
 _LONGEST_SENTENCE = 2_000
 # Named in passing, a smaller town is more often a person: "Warren", "Madison".
 _FAMILIAR, _FAMILIAR_IN_US = 90_000, 300_000
@@ -88,7 +89,8 @@ class ArticlePlaces:
     def _parse(self, index: int) -> _Parsed:
         if index not in self._parsed:
             text = self._texts[index][:_LONGEST_SENTENCE]
-            end = dateline_end(text)
+            signed = 0 < index < _DATELINE_WITHIN and is_byline(text)
+            end = len(text) if signed else dateline_end(text)
             sentence = Sentence(text[end:], self._language)
             dateline = uses_in(Sentence(text[:end], self._language), dateline=True) if end else []
             self._parsed[index] = _Parsed(sentence, uses_in(sentence), dateline)
@@ -104,6 +106,18 @@ class ArticlePlaces:
         return Context(use for one in parsed for use in one.dateline + one.uses)
 
     @cached_property
+    def _headings(self) -> dict[int, str]:
+        """The town that heads each item of a round-up. A lone heading is only a dateline."""
+        found = [index for index, text in enumerate(self._texts) if is_place_heading(text)]
+        if len(found) < 2:
+            return {}
+        return {
+            index: self._texts[heading]
+            for heading in found
+            for index in range(heading, heading + _UNDER_HEADING + 1)
+        }
+
+    @cached_property
     def _home(self) -> _Clue | None:
         """The dateline's place."""
         for index in self._opening[:_DATELINE_WITHIN]:
@@ -116,6 +130,8 @@ class ArticlePlaces:
     def _clues(self, index: int) -> list[_Clue]:
         if index not in self._resolved:
             _, uses, dateline = self._parse(index)
+            if heading := self._headings.get(index):
+                uses = uses_in(Sentence(heading, self._language), dateline=True) + uses
             local = Context(dateline + uses)
             clues = []
             discount = 1.0
@@ -166,8 +182,8 @@ class ArticlePlaces:
         clues = own + [c._replace(rank=c.rank / 4) for c in self._gather(self._opening)]
         if self._home:
             clues.append(self._home._replace(rank=2 * BARE))
-        leading = _leading_country(clues)
-        if len(leading) == 1 and (only := leading[0]) not in own:
+        leading = _leading_country([_less_if_american(clue) for clue in clues])
+        if len(leading) == 1 and (only := leading[0]).sentence not in {c.sentence for c in own}:
             is_aside = only.sentence >= _DATELINE_WITHIN and only.weight < ATTRIBUTE
             return None if is_aside else only
         return max(leading, key=lambda clue: clue.rank, default=None)
@@ -196,6 +212,13 @@ def _leading_country(clues: list[_Clue]) -> list[_Clue]:
         return max(ranks) + sum(ranks) / 2  # one clear statement outweighs several asides
 
     return max(by_country.values(), key=support, default=[])
+
+
+def _less_if_american(clue: _Clue) -> _Clue:
+    """News names the United States and its capital most when it tells of their doings abroad."""
+    entry = clue.entry
+    is_state = entry.country == "US" and (entry.kind >= Kind.COUNTRY or entry.region == "US.DC")
+    return clue._replace(rank=clue.rank / 4) if is_state else clue
 
 
 def _best_scene(clues: list[_Clue]) -> _Clue | None:

@@ -69,6 +69,7 @@ class Report(Record):
     evidence: dict[Fact, int]  # indices into `sentences`
     causes: list[Cause]
     terms: dict[str, float]
+    context: dict[str, float] = {}  # the terms of the whole article, if it has no other subject
     sketch: list[int]
     embedding: Embedding
     typing: Typing

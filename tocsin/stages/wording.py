@@ -2,7 +2,7 @@
 
 import math
 import zlib
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
@@ -13,7 +13,8 @@ from wordfreq import zipf_frequency
 _WORD = regex.compile(r"[\p{L}\p{M}]+|\d+")
 _LANGUAGES = ("en", "es", "pt", "hi")
 _COMMON_ZIPF = 5.6
-_TERMS = 48
+MOST_TERMS = 48
+_NAME_WEIGHT = 2  # of names and numbers, which tell one incident from another like it
 _SKETCH = 32
 _COPY_OVERLAP = 0.5
 
@@ -23,10 +24,14 @@ def terms(text: str) -> dict[str, float]:
 
     Rarity in the stream would be sharper, but would make a report depend on those before it.
     """
-    weights: Counter[str] = Counter()
-    for word, count in Counter(_WORD.findall(text.casefold())).items():
-        weights[anyascii(word)[:7]] += _rarity(word) * (1 + math.log(count))  # type: ignore[assignment]
-    return {term: round(weight, 2) for term, weight in weights.most_common(_TERMS) if weight > 0}
+    words = _WORD.findall(text)
+    plain = {word.casefold() for word in words if word.islower()}
+    weights: dict[str, float] = defaultdict(float)
+    for word, count in Counter(map(str.casefold, words)).items():
+        emphasis = 1 if word in plain else _NAME_WEIGHT
+        weights[anyascii(word)[:7]] += _rarity(word) * (1 + math.log(count)) * emphasis
+    best = sorted(weights, key=lambda term: -weights[term])[:MOST_TERMS]
+    return {term: round(weights[term], 2) for term in best if weights[term] > 0}
 
 
 def term_similarity(first: Mapping[str, float], second: Mapping[str, float]) -> float:

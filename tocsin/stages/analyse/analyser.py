@@ -138,10 +138,12 @@ class Analyser:
         vectors = self._embedder.vectors(
             text for draft, each in groupings.items() for text in draft.texts_at(each.needed)
         )
+        for draft, grouping in groupings.items():
+            draft.groups = grouping.groups(vectors)
         return [
             _Story(draft, group)
-            for draft, grouping in groupings.items()
-            for group in grouping.groups(vectors)
+            for draft in drafts
+            for group in draft.groups
             if draft.arrival.keep_all or not draft.is_stale(group)
         ]
 

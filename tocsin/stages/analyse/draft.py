@@ -9,6 +9,7 @@ from tocsin.facts.places import ArticlePlaces, Place
 from tocsin.schemas.article import Arrival
 from tocsin.schemas.readings import Reading
 from tocsin.schemas.report import Scene, credible
+from tocsin.stages.analyse.captions import is_caption
 from tocsin.stages.analyse.sentences import join, opening_size, split
 
 RECENT_DAYS = 7
@@ -25,9 +26,12 @@ class Draft:
         self.opening = range(opening_size(self.texts))
         published = credible(self.article.published, arrival.seen)
         self.published = published.date() if published else None
+        self._ages: dict[int, int | None] = {}
         # Filled in by detection.
         self.leads_with_incident = False
         self.readings: dict[int, Reading] = {}
+        # Filled in by grouping.
+        self.groups: list[list[int]] = []
 
     @cached_property
     def _places(self) -> ArticlePlaces:
@@ -53,6 +57,13 @@ class Draft:
     def tells_incident(self, index: int) -> bool:
         return index in self.readings and self.readings[index].incident >= _LIKELY
 
+    def is_caption(self, index: int) -> bool:
+        return is_caption(*self.texts[index : index + 2])
+
+    def is_about(self, indices: Sequence[int]) -> bool:
+        """Whether the article opens with these sentences' incident, and tells of no other."""
+        return self.leads_with_incident and indices[0] in self.opening and len(self.groups) == 1
+
     def scene(self, index: int) -> Scene | None:
         place = self._places.scene(index)
         return _scene(place) if place else None
@@ -64,9 +75,11 @@ class Draft:
 
     def age(self, index: int) -> int | None:
         """How many days before publication this sentence says that something happened."""
-        today = self.published or self.arrival.seen.date()
-        day = read_day(self.texts[index], today)
-        return (today - day.date).days if day else None
+        if index not in self._ages:
+            today = self.published or self.arrival.seen.date()
+            day = read_day(self.texts[index], today)
+            self._ages[index] = (today - day.date).days if day else None
+        return self._ages[index]
 
     def is_recent(self, index: int) -> bool:
         age = self.age(index)

@@ -7,7 +7,7 @@ import numpy as np
 from tocsin.schemas.base import digest
 from tocsin.schemas.report import Embedding
 from tocsin.schemas.vector import Floats, pack, unpack
-from tocsin.stages.analyse.gist import gists
+from tocsin.stages.analyse.gist import gist
 from tocsin.stages.protocols import EmbeddingCache, Models
 
 # News puts what matters first, so later sentences count for less.
@@ -32,9 +32,9 @@ class Embedder:
 
     def kinds(self, stories: Sequence[Sequence[str]]) -> list[bytes]:
         """For each run of sentences, what happened in it, apart from where and to whom."""
-        parts = [gists(sentences) for sentences in stories]
-        vectors = self.vectors(text for texts in parts for text in texts)
-        return [pack(np.mean([vectors[text] for text in texts], axis=0)) for texts in parts]
+        gists = [gist(sentences) for sentences in stories]
+        vectors = self.vectors(gists)
+        return [pack(vectors[text]) for text in gists]
 
     def embed(self, stories: Sequence[Sequence[str]]) -> list[Embedding]:
         leads = [sentences[: len(_STORY_WEIGHTS)] for sentences in stories]

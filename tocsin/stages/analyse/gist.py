@@ -49,11 +49,11 @@ _LINKS = frozenset(
 )
 
 
-def gists(sentences: Sequence[str]) -> list[str]:
-    """The texts whose mean embedding stands for a report's kind. There is always at least one."""
+def gist(sentences: Sequence[str]) -> str:
+    """The text whose embedding stands for a report's kind."""
     # Headline and lead as one text tell kinds apart better than the mean of the two.
     words = [word for sentence in sentences[:_SENTENCES] for word in plain_words(sentence)]
-    return [" ".join(words[:_MOST_WORDS] or sentences[:1])]
+    return " ".join(words[:_MOST_WORDS] or sentences[:1])
 
 
 def plain_words(sentence: str) -> list[str]:

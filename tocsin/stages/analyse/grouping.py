@@ -21,6 +21,7 @@ _HEADLINE_MARGIN = 0.15
 _REACH = 3  # sentences after an incident's that may add to it
 _MOST_SENTENCES = 10
 _PLACE_TERM = {"same_town": 0.35, "same_region": 0.3, "same_country": 0.15, "unknown": 0.15}
+_OTHER_DAY_TERM = -0.4
 _APART_TERM = -3  # so large that sentences with no place cannot average it away
 
 
@@ -46,6 +47,10 @@ class Grouping:
         if not draft.leads_with_incident:
             likely = [i for i in likely if self._is_news(i) or self._is_bare_headline(i)]
         self._seeds = [i for i in likely if i in draft.opening or not self._is_background(i)]
+        # A photograph is often of another day or place than the story that it heads.
+        told = [i for i in self._seeds if not draft.is_caption(i)]
+        if any(i in draft.opening for i in told):
+            self._seeds = told
         if draft.leads_with_incident and not any(i in draft.opening for i in self._seeds):
             self._seeds.insert(0, 0)
         near = {i + step for i in self._seeds for step in range(_REACH + 1)}
@@ -70,6 +75,10 @@ class Grouping:
 
     def _is_background(self, index: int) -> bool:
         return (self._draft.age(index) or 0) > RECENT_DAYS
+
+    def _are_days_apart(self, one: int, other: int) -> bool:
+        first, second = self._draft.age(one), self._draft.age(other)
+        return first is not None and second is not None and abs(first - second) > 1
 
     def _is_sure(self, index: int) -> bool:
         return self._draft.readings[index].incident >= _SURE
@@ -96,6 +105,7 @@ class Grouping:
                 vectors[one] @ vectors[other]
                 + _PLACE_TERM.get(nearness(scenes[one], scenes[other]), _APART_TERM)
                 + 0.15 * _agreement(readings[one], readings[other])
+                + _OTHER_DAY_TERM * self._are_days_apart(one, other)
             )
         return similarity
 
@@ -142,7 +152,7 @@ class Grouping:
             group = groups[0]
         else:
             return None
-        if index not in draft.opening and self._is_background(index):
+        if draft.is_caption(index) or (index not in draft.opening and self._is_background(index)):
             return None
         if index > 1 and nearness(draft.scene(index), self._scene(group)) in APART:
             return None

@@ -13,6 +13,8 @@ from tocsin.stages.wording import sketch, terms
 
 Relations = Mapping[str, Relation | None]
 
+_CONTEXT_LENGTH = 2500
+
 
 def build_report(
     draft: Draft, indices: Sequence[int], embedding: Embedding, typing: Typing, relations: Relations
@@ -53,6 +55,7 @@ def build_report(
         evidence={fact: index for fact, index in witnesses.items() if index is not None},
         causes=find_causes(draft, indices, relations),
         terms=terms(" ".join(texts)),
+        context=terms(" ".join(draft.texts)[:_CONTEXT_LENGTH]) if draft.is_about(indices) else {},
         sketch=sketch(" ".join(body or texts)),
         embedding=embedding,
         typing=typing,

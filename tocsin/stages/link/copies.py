@@ -13,6 +13,8 @@ _TOO_LITTLE = 1 / 8
 
 def by_source(reports: Sequence[Report]) -> list[list[Report]]:
     """Group reports by the outlet that wrote them: a copy counts under its original's."""
+    if len(reports) == 1:
+        return [list(reports)]
     sources: dict[str, list[Report]] = {}
     originals = _Originals()
     for report in reports:

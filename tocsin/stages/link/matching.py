@@ -11,37 +11,43 @@ from tocsin.stages.wording import is_copy, term_similarity
 
 # Log-odds for each unit of evidence. benchmarks/fit_linker.py fits them.
 WEIGHTS = {
-    "bias": -8.40,
-    "meaning": 10.00,
-    "words": 8.95,
-    "other_language": 3.76,
-    "other_type": -1.50,
-    "other_type_afresh": -4.10,
+    "bias": -5.60,
+    "meaning": 6.00,
+    "words": 3.70,
+    "context": 4.90,
+    "other_names": -1.80,
+    "other_language": 2.80,
+    "in_passing": 1.50,
+    "other_type": -1.90,
+    "other_type_afresh": -3.00,
     "other_sort_afresh": -1.50,
-    "same_town": 2.11,
-    "same_region": 2.54,
-    "same_country": 0.52,
+    "same_town": 1.80,
+    "same_region": 2.60,
+    "same_country": 0.80,
     "unknown": 0.00,
     "other_town": -1.00,
-    "other_region": -1.94,
-    "abroad": -3.00,
-    "elsewhere": -6.00,
-    "another_day": -6.00,
-    "same_day": 2.66,
+    "other_region": -0.60,
+    "abroad": -1.50,
+    "elsewhere": -3.00,
+    "elsewhere_in_brief": -8.00,
+    "another_day": -3.00,
+    "another_day_in_brief": -8.00,
+    "same_day": 1.10,
     "other_day": 0.00,
-    "reported_before": -2.06,
-    "stated_days_apart": -0.45,
+    "reported_before": -0.70,
+    "stated_days_apart": -0.50,
     "just_after": 0.50,
-    "days_apart": -3.05,
+    "days_apart": -2.50,
     "one_undated": -3.00,
-    "same_toll": 0.69,
-    "toll_fell": -2.84,
+    "same_toll": 1.20,
+    "toll_fell": -3.60,
     "same_article": 4.00,
     "same_round_up": -1.00,
 }
 _MOST_MEANING = 0.85
 _MOST_WORDS = 0.4
-_BRIEF_TERMS = 25
+_MOST_CONTEXT = 0.6
+_FEW_NAMES = 0.25
 
 
 def affinity(first: Profile, second: Profile) -> float:
@@ -59,21 +65,28 @@ def evidence(first: Profile, second: Profile) -> dict[str, float]:
     plainness = min(one.fit, other.fit)
     agreement = sum(math.sqrt(s * other.scores.get(name, 0)) for name, s in one.scores.items())
     later = max(first, second, key=lambda profile: profile.verdict.reports[0].order)
+    is_edit = _is_edit(first, second)  # it may correct the place or the day
+    elsewhere = not is_edit and _are_elsewhere(first, second)
+    another_day = not is_edit and _are_on_two_days(first, second)
     # A brief has one place and one day. In a long article, the wrong one may have been read.
-    firmness = 2 if min(len(first.terms), len(second.terms)) < _BRIEF_TERMS else 1
-    if is_edit := _is_edit(first, second):
-        firmness = 0  # it may be a correction
+    brevity = max(first.brevity, second.brevity)
+    context = term_similarity(first.context, second.context)
+    other_language = first.languages.isdisjoint(second.languages)
     return {
         "bias": 1,
-        **likeness(float(first.centre @ second.centre + closest) / 2, words),
-        "other_language": first.languages.isdisjoint(second.languages),
+        **likeness(float(first.centre @ second.centre + closest) / 2, words, context),
+        "other_names": max(1 - context / _FEW_NAMES, 0) * (not brevity and not other_language),
+        "other_language": other_language,
+        "in_passing": later.is_in_passing,
         "other_type": (1 - agreement) * plainness,
         "other_type_afresh": (1 - agreement) * plainness * (not later.follows_up),
         "other_sort_afresh": abs(one.fit - other.fit) * (not later.follows_up),
         nearness(one.scene, other.scene): 1,
-        "elsewhere": _are_elsewhere(first, second) * firmness,
+        "elsewhere": elsewhere,
+        "elsewhere_in_brief": elsewhere * brevity,
         **_timing(one, other),
-        "another_day": _are_on_two_days(first, second) * firmness,
+        "another_day": another_day,
+        "another_day_in_brief": another_day * brevity,
         # An undated report is compared with the events of all time, not of a few days.
         "one_undated": bool(one.reports[-1].published) != bool(other.reports[-1].published),
         "same_toll": bool(first.killed & second.killed) + bool(first.injured & second.injured),
@@ -83,9 +96,13 @@ def evidence(first: Profile, second: Profile) -> dict[str, float]:
     }
 
 
-def likeness(meaning: float, words: float) -> dict[str, float]:
+def likeness(meaning: float, words: float, context: float) -> dict[str, float]:
     """Capped, because one outlet tells of two incidents in nearly the same words."""
-    return {"meaning": min(meaning, _MOST_MEANING), "words": math.sqrt(min(words, _MOST_WORDS))}
+    return {
+        "meaning": min(meaning, _MOST_MEANING),
+        "words": math.sqrt(min(words, _MOST_WORDS)),
+        "context": min(context, _MOST_CONTEXT),
+    }
 
 
 def _are_elsewhere(first: Profile, second: Profile) -> bool:

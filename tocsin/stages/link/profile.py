@@ -10,8 +10,9 @@ from tocsin.facts.follow_ups import is_follow_up
 from tocsin.facts.wording import guess_language
 from tocsin.schemas.report import Embedding, Report
 from tocsin.schemas.vector import pack, unpack
+from tocsin.stages.link.hashed_terms import HashedTerms
 from tocsin.stages.link.settle import Verdict
-from tocsin.stages.wording import terms
+from tocsin.stages.wording import MOST_TERMS, terms
 
 
 class Profile:
@@ -27,10 +28,8 @@ class Profile:
             kind=pack(np.mean([unpack(embedding.kind) for embedding in alike], axis=0)),
         )
         self.centre = unpack(self.embedding.story)
-        self.terms: dict[str, float] = defaultdict(float)
-        for report in reports:
-            for term, weight in report.terms.items():
-                self.terms[term] += weight
+        self.terms = _summed([report.terms for report in reports])
+        self.context = _summed([report.context or report.terms for report in reports])
         self.keys = {report.article.key for report in reports}
         self.killed = {report.killed for report in reports if report.killed}
         self.injured = {report.injured for report in reports if report.injured}
@@ -43,9 +42,35 @@ class Profile:
     def follows_up(self) -> bool:
         return is_follow_up(self.verdict.reports[0].summary)
 
+    @cached_property
+    def hashed(self) -> tuple[HashedTerms, HashedTerms]:
+        """The terms and the context."""
+        own = HashedTerms(self.terms)
+        return own, own if self.context == self.terms else HashedTerms(self.context)
+
+    @property
+    def brevity(self) -> float:
+        """From 0 for a whole article to 1 for a sentence or two."""
+        return min(max(2 - 2 * len(self.context) / MOST_TERMS, 0), 1)
+
+    @property
+    def is_in_passing(self) -> bool:
+        """Whether no article is about this incident alone."""
+        return not any(report.context for report in self.verdict.reports)
+
     def names(self, town: str) -> bool:
         return next(iter(terms(town)), None) in self.terms
 
     @property
     def country(self) -> str | None:
         return self.verdict.scene.country if self.verdict.scene else None
+
+
+def _summed(parts: Sequence[dict[str, float]]) -> dict[str, float]:
+    if len(parts) == 1:
+        return parts[0]
+    total: dict[str, float] = defaultdict(float)
+    for part in parts:
+        for term, weight in part.items():
+            total[term] += weight
+    return total

@@ -8,6 +8,7 @@ from typing import Literal
 from tocsin.schemas.event import UNCLASSIFIED, Event, Fact, Location, TollChange
 from tocsin.schemas.report import LEAST_FIT, Report
 from tocsin.stages.link.copies import by_source
+from tocsin.stages.wording import is_copy
 
 _MOST_SENTENCES = 30
 _MOST_CAUSES = 20
@@ -113,14 +114,28 @@ class Verdict:
         return next(iter(in_town or in_region or in_country), None)
 
     def _toll(self, field: Literal["killed", "injured"]) -> list[tuple[TollChange, Report]]:
-        """Each new figure in order. A figure that was given before is a late copy, not news."""
-        history: dict[int, tuple[TollChange, Report]] = {}
+        """Each new figure in order.
+
+        One that was given before is late news, unless a source goes back on its own later figure.
+        """
+        history: list[tuple[TollChange, Report]] = []
+        given: set[int] = set()
         for report in self.reports:
             value = getattr(report, field)
-            if value is not None and value not in history:
+            if value is None:
+                continue
+            if value not in given or self._takes_back(report, value, history[-1]):
                 article = report.sentences[0].article
                 change = TollChange(
                     field=field, value=value, published=report.published, article=article
                 )
-                history[value] = change, report
-        return list(history.values())
+                history.append((change, report))
+                given.add(value)
+        return history
+
+    def _takes_back(self, report: Report, value: int, last: tuple[TollChange, Report]) -> bool:
+        change, source = last
+        if value == change.value or report.outlet != source.outlet:
+            return False
+        earlier = self.reports[: self.reports.index(source)]
+        return not any(is_copy(each.sketch, report.sketch) for each in earlier)
