@@ -2,7 +2,7 @@
 
     python benchmarks/methods/detection.py FILE... [--rows N]
 
-The files are those of `tocsin train classifier`. Each detector makes one pass over a few thousand
+The files are those of `tocsin train classifier`. Each detector makes one pass over a sample of the
 short rows, and is scored by macro F1 on the rows that training sets aside.
 """
 
@@ -84,23 +84,20 @@ def main() -> None:
     mixed = short[: arguments.rows]
     only_english = [example for example in short if example.text not in foreign][: arguments.rows]
     print(f"Of {len(mixed)} rows, {sum(e.text in foreign for e in mixed)} are not in English")
-    texts = [example.text for example in held]
-    multilingual, english = (
-        np.stack([detect(rows, texts, seed) for seed in SEEDS]) for rows in (mixed, only_english)
-    )
+    texts = np.array([example.text for example in held])
     expected = np.array([example.outcome == "conflict" for example in held])
-    is_foreign = np.array([text in foreign for text in texts])
-    for name, part in {"other languages": is_foreign, "English": ~is_foreign}.items():
-        print(f"{part.sum()} rows in {name}, {expected[part].sum()} positive")
-        baseline = pooled(expected[part], english[:, part])
-        compare("trained on English", macro_f1, baseline, baseline)
-        compare("trained on all", macro_f1, pooled(expected[part], multilingual[:, part]), baseline)
-    print(f"All {len(held)} rows, trained on all languages")
-    baseline = pooled(expected, multilingual)
-    compare("one seed, on average", macro_f1, baseline, baseline)
-    for seed, given in zip(SEEDS, multilingual, strict=True):
-        compare(f"seed {seed}", macro_f1, answers(expected, given), baseline)
-    compare("their majority", macro_f1, answers(expected, multilingual.mean(0) > 0.5), baseline)
+    votes = np.stack([detect(mixed, texts.tolist(), seed) for seed in SEEDS])
+    print(f"{len(held)} rows, {expected.sum()} positive")
+    single = pooled(expected, votes)
+    compare("one seed, on average", macro_f1, single, single)
+    for seed, given in zip(SEEDS, votes, strict=True):
+        compare(f"seed {seed}", macro_f1, answers(expected, given), single)
+    compare("their majority", macro_f1, answers(expected, votes.mean(0) > 0.5), single)
+    part = np.array([text in foreign for text in texts])
+    print(f"{part.sum()} of them in other languages, {expected[part].sum()} positive")
+    english = answers(expected[part], detect(only_english, texts[part].tolist(), SEEDS[0]))
+    compare("trained on English, one seed", macro_f1, english, english)
+    compare("trained on all, on average", macro_f1, pooled(expected[part], votes[:, part]), english)
 
 
 if __name__ == "__main__":

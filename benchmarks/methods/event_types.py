@@ -1,6 +1,6 @@
 """Compares ways to choose an incident's type, on the rows that training set aside.
 
-    python benchmarks/methods/event_types.py FILE... [--nli-alone] [--sweep]
+    python benchmarks/methods/event_types.py FILE... [--sweep] [--costly]
 
 The files are those of `tocsin train classifier`. Each line has the weighted F1, its gain over the
 classifier alone, the answers that it mends and spoils, and the NLI pairs that a row costs.
@@ -124,7 +124,6 @@ def cascades(trial: Trial) -> None:
     def other_contested(row: Row) -> list[str]:
         return row.ranked[:3] if row.ranked[0] == "other" else unsure(row)
 
-    trial.show("cascade, top 5 under 0.99, phrases", trial.cascade(lambda r: r.shortlist(5, 0.99)))
     for wording, hypotheses in WORDINGS.items():
         trial.show(f"cascade, top 3 under 0.8, {wording}", trial.cascade(unsure, hypotheses))
     trial.show("  `other` always sent, and never chosen then", trial.cascade(other_dropped))
@@ -144,8 +143,8 @@ def best_phrases(models: TransformerModels, examples: Sequence[Example]) -> Hypo
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("files", nargs="+", type=Path)
-    parser.add_argument("--nli-alone", action="store_true", help="also try NLI on all types")
     parser.add_argument("--sweep", action="store_true", help="also vary the reranker's constants")
+    parser.add_argument("--costly", action="store_true", help="also give NLI five types, and all")
     arguments = parser.parse_args()
     models, examples = TransformerModels(Settings()), read_examples(arguments.files)
     rows = read(models, [e for e in examples if e.validation and e.outcome == "conflict"])
@@ -161,12 +160,12 @@ def main() -> None:
             for value in values:
                 with patch.object(typer, constant, value):
                     trial.show(f"fused, {constant} = {value:.2g}", trial.fused())
-    if arguments.nli_alone:
+    if arguments.costly:
+        trial.show("cascade, top 5 under 0.99", trial.cascade(lambda row: row.shortlist(5, 0.99)))
         trial.rows = random.Random(0).sample(rows, min(len(rows), NLI_ALONE_ROWS))
         print(f"{len(trial.rows)} of those rows")
         trial.show("classifier alone", [row.ranked[0] for row in trial.rows])
-        for wording, hypotheses in WORDINGS.items():
-            trial.show(f"NLI alone, {wording}", trial.cascade(lambda _: [*PHRASES], hypotheses))
+        trial.show("NLI alone", trial.cascade(lambda _: [*PHRASES]))
 
 
 if __name__ == "__main__":
