@@ -25,6 +25,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from no_cache import NoCache
+
 from tocsin.schemas.alert import Alert
 from tocsin.schemas.article import Arrival, Article
 from tocsin.schemas.base import digest
@@ -59,14 +61,6 @@ def read(path: Path) -> list[Row]:
 def write(path: Path, rows: Sequence[Row]) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text("".join(json.dumps(row) + "\n" for row in rows), "utf-8")
-
-
-class NoCache:
-    def get_vectors(self, keys: object) -> dict[str, bytes]:
-        return {}
-
-    def put_vectors(self, vectors: object) -> None:
-        pass
 
 
 @cache

@@ -14,6 +14,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
+from no_cache import NoCache
 from sklearn.linear_model import LogisticRegression
 
 from tocsin.models.suite import TransformerModels
@@ -29,14 +30,6 @@ from tocsin.training.rows import is_validation
 
 HERE = Path(__file__).parent
 SHOWN_EXAMPLES = 3
-
-
-class NoCache:
-    def get_vectors(self, keys: object) -> dict[str, bytes]:
-        return {}
-
-    def put_vectors(self, vectors: object) -> None:
-        pass
 
 
 def read(path: Path) -> list[dict[str, str]]:

@@ -2,8 +2,8 @@
 
     python benchmarks/fit_linker.py LABELLED.jsonl [CLUSTERED.jsonl.gz ...]
 
-It reads Tocsin's own three model-written weeks; unrelated incidents from LABELLED, crowded into a
-fortnight as on a busy feed; and any files of articles with an `event` field, such as the training
+It reads Tocsin's own invented weeks and fortnights; unrelated incidents from LABELLED, crowded
+together as on a busy feed; and any files of articles with an `event` field, such as the training
 parts of GVC and ECB+. Each report, in order, chooses between starting an event and joining one of
 the right events so far. The weights make the right choices likeliest.
 """
@@ -17,32 +17,31 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from answer_keys import Keyed, invented
 from scipy.optimize import minimize
 from scipy.special import logsumexp
 
 from tocsin.schemas.article import Article
-from tocsin.schemas.report import Report, Scene
+from tocsin.schemas.report import Report
 from tocsin.settings import Settings
-from tocsin.stages.geography import nearness
 from tocsin.stages.link.matching import WEIGHTS, evidence
 from tocsin.stages.link.profile import Profile
 from tocsin.training.evaluation import pipeline
-from tocsin.training.evaluation.week import KeyEvent
 from tocsin.training.rows import read_rows
 
-WEEKS = sorted(Path(__file__).parent.parent.glob("tocsin/training/data/week*"))
 NAMES = list(WEIGHTS)
 # The weeks are small, but they alone have what users see: many types, places and languages.
 WEEK_WEIGHT = 6
 CROWD = 600
 CROWD_WEIGHT = 2
+# If an incident's first report joins another event, its later reports follow.
+FIRST_REPORT_WEIGHT = 3
 SHRINKAGE = 0.05
 CANDIDATES = 20
 # What the data is too thin to teach, such as edited articles and incidents told in the same words.
 BOUNDS = {
-    "meaning": (None, 10),
-    "words": (None, 9),
-    "other_type": (None, -1.5),
+    "in_passing": (0, 1.5),
+    "other_type": (-2.5, -1.5),
     "same_article": (4, None),
     "same_round_up": (None, -1),
     "unknown": (0, 0),
@@ -57,9 +56,11 @@ BOUNDS = {
     "other_day": (None, 0),
     "reported_before": (None, 0),
     "one_undated": (None, -3),
-    "abroad": (None, -3),
-    "elsewhere": (None, -6),
-    "another_day": (None, -6),
+    "abroad": (None, -1.5),
+    "elsewhere": (None, -3),
+    "elsewhere_in_brief": (None, -8),
+    "another_day": (None, -3),
+    "another_day_in_brief": (None, -8),
 }
 
 
@@ -77,23 +78,8 @@ class Choice(NamedTuple):
     weight: float
 
 
-def week(folder: Path) -> list[Choice]:
-    articles = read_rows([folder / "articles.jsonl"], Article)
-    key = read_rows([folder / "events.jsonl"], KeyEvent)
-    reports = [r for each in pipeline.reports(Settings.load(), articles, False) for r in each]
-    return choices([(report, incident(report, key)) for report in reports], WEEK_WEIGHT)
-
-
-def incident(report: Report, key: Sequence[KeyEvent]) -> str:
-    """Of the incidents that its article tells of, the one with its place and type."""
-
-    def likeness(event: KeyEvent) -> float:
-        scene = Scene(country=event.country or "", town=event.place, lat=event.lat, lon=event.lon)
-        same_town = nearness(scene, report.scene) == "same_town"
-        return same_town + report.typing.scores.get(event.type, 0)
-
-    told = [event for event in key if report.article.id in event.articles]
-    return str(max(told, key=likeness).id) if told else report.id
+def week(rows: Sequence[Keyed]) -> list[Choice]:
+    return choices([(report, (incident or report).id) for report, incident in rows], WEEK_WEIGHT)
 
 
 def corpus(path: Path) -> list[Choice]:
@@ -111,10 +97,12 @@ def crowd(path: Path) -> list[Choice]:
         for number, row in enumerate(random.Random(0).sample(rows, CROWD))
     ]
     reports = [r for each in pipeline.reports(Settings.load(), articles, False) for r in each]
-    return choices([(report, report.id) for report in reports], CROWD_WEIGHT)
+    return choices([(report, report.id) for report in reports], CROWD_WEIGHT, first_weight=1)
 
 
-def choices(labelled: Sequence[tuple[Report, str]], weight: float) -> list[Choice]:
+def choices(
+    labelled: Sequence[tuple[Report, str]], weight: float, first_weight: float = FIRST_REPORT_WEIGHT
+) -> list[Choice]:
     members: dict[str, list[Report]] = defaultdict(list)
     events: dict[str, Profile] = {}
     made = []
@@ -123,7 +111,8 @@ def choices(labelled: Sequence[tuple[Report, str]], weight: float) -> list[Choic
         near = sorted(events, key=lambda other: -(events[other].centre @ own.centre))[:CANDIDATES]
         rows = [{}, *(evidence(own, events[other]) for other in near)]
         table = np.array([[row.get(term, 0) for term in NAMES] for row in rows], float)
-        made.append(Choice(table, near.index(name) + 1 if name in near else 0, weight))
+        right = near.index(name) + 1 if name in near else 0
+        made.append(Choice(table, right, weight * (1 if right else first_weight)))
         members[name].append(report)
         events[name] = Profile(members[name])
     return made
@@ -151,7 +140,7 @@ def main() -> None:
     parser.add_argument("labelled", type=Path)
     parser.add_argument("clustered", nargs="*", type=Path)
     given = parser.parse_args()
-    sets = {folder.name: week(folder) for folder in WEEKS}
+    sets = {name: week(rows) for name, rows in invented().items()}
     sets |= {path.name: corpus(path) for path in given.clustered}
     sets[given.labelled.name] = crowd(given.labelled)
     weights = fit([choice for made in sets.values() for choice in made])

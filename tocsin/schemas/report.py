@@ -64,6 +64,9 @@ class Report(Record):
     sentences: list[Quote]
     day: dt.date | None  # as stated in the text
     scene: Scene | None
+    scene_stated: bool = True  # by these sentences, rather than guessed from other signs
+    telling: int = 1  # how many of them the detector takes for an incident
+    filtered: bool = False  # the article skipped detection
     killed: int | None
     injured: int | None
     evidence: dict[Fact, int]  # indices into `sentences`

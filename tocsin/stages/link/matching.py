@@ -1,6 +1,7 @@
 """Weighs the evidence that two sets of reports tell of one incident."""
 
 import math
+from collections.abc import Mapping
 from datetime import date
 
 from tocsin.schemas.report import Report
@@ -44,6 +45,12 @@ WEIGHTS = {
     "same_article": 4.00,
     "same_round_up": -1.00,
 }
+_UNREST = (
+    "peaceful_protest",
+    "protest_with_intervention",
+    "excessive_force_against_protesters",
+    "violent_demonstration",
+)
 _MOST_MEANING = 0.85
 _MOST_WORDS = 0.4
 _MOST_CONTEXT = 0.6
@@ -63,8 +70,8 @@ def evidence(first: Profile, second: Profile) -> dict[str, float]:
     words = term_similarity(first.terms, second.terms)
     # A follow-up that only alludes to its incident has no type to speak of.
     plainness = min(one.fit, other.fit)
-    agreement = sum(math.sqrt(s * other.scores.get(name, 0)) for name, s in one.scores.items())
     later = max(first, second, key=lambda profile: profile.verdict.reports[0].order)
+    afresh = not later.follows_up
     is_edit = _is_edit(first, second)  # it may correct the place or the day
     elsewhere = not is_edit and _are_elsewhere(first, second)
     another_day = not is_edit and _are_on_two_days(first, second)
@@ -78,9 +85,11 @@ def evidence(first: Profile, second: Profile) -> dict[str, float]:
         "other_names": max(1 - context / _FEW_NAMES, 0) * (not brevity and not other_language),
         "other_language": other_language,
         "in_passing": later.is_in_passing,
-        "other_type": (1 - agreement) * plainness,
-        "other_type_afresh": (1 - agreement) * plainness * (not later.follows_up),
-        "other_sort_afresh": abs(one.fit - other.fit) * (not later.follows_up),
+        "other_type": _discord(one.scores, other.scores) * plainness,
+        "other_type_afresh": _discord(_broadly(one.scores), _broadly(other.scores))
+        * plainness
+        * afresh,
+        "other_sort_afresh": abs(one.fit - other.fit) * afresh,
         nearness(one.scene, other.scene): 1,
         "elsewhere": elsewhere,
         "elsewhere_in_brief": elsewhere * brevity,
@@ -103,6 +112,16 @@ def likeness(meaning: float, words: float, context: float) -> dict[str, float]:
         "words": math.sqrt(min(words, _MOST_WORDS)),
         "context": min(context, _MOST_CONTEXT),
     }
+
+
+def _discord(first: Mapping[str, float], second: Mapping[str, float]) -> float:
+    return 1 - sum(math.sqrt(chance * second.get(name, 0)) for name, chance in first.items())
+
+
+def _broadly(scores: Mapping[str, float]) -> dict[str, float]:
+    """One protest may be peaceful in the first report of it, and a riot in the next."""
+    apart = {name: chance for name, chance in scores.items() if name not in _UNREST}
+    return apart | {"": sum(scores.get(name, 0) for name in _UNREST)}
 
 
 def _are_elsewhere(first: Profile, second: Profile) -> bool:

@@ -3,10 +3,12 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from datetime import date
+from functools import cached_property
 from typing import Literal
 
 from tocsin.schemas.event import UNCLASSIFIED, Event, Fact, Location, TollChange
 from tocsin.schemas.report import LEAST_FIT, Report
+from tocsin.stages.link.confidence import confidence, evidence, is_worth_listing
 from tocsin.stages.link.copies import by_source
 from tocsin.stages.wording import is_copy
 
@@ -30,11 +32,32 @@ class Verdict:
         # A plain report outweighs a follow-up that only alludes to the incident.
         self.fit = sum(r.typing.fit * w for r, w in zip(self.reports, weights, strict=True))
         self.fit /= total
-        best = max(self.scores, key=self.scores.__getitem__, default=UNCLASSIFIED)
-        self.type = best if self.fit >= LEAST_FIT else UNCLASSIFIED
+        self.best = max(self.scores, key=self.scores.__getitem__, default=UNCLASSIFIED)
         self._dated = next(iter(self._majority(self.reports, lambda report: report.day)), None)
         self._placed = self._best_placed()
         self.scene = self._placed.scene if self._placed else None
+
+    @property
+    def evidence(self) -> dict[str, float]:
+        return evidence(
+            self.reports,
+            fit=self.fit,
+            share=self.scores.get(self.best, 0),
+            sources=len(self.sources),
+            scene=self.scene,
+        )
+
+    @cached_property
+    def confidence(self) -> float:
+        """The weights know only of events that fit a type, so another's is no more than its fit."""
+        chance = confidence(self.evidence)
+        return round(chance if self.fit >= LEAST_FIT else min(chance, self.fit), 2)
+
+    @property
+    def type(self) -> str:
+        if self.fit >= LEAST_FIT and is_worth_listing(self.reports, self.best, self.confidence):
+            return self.best
+        return UNCLASSIFIED
 
     @property
     def sureness(self) -> float:
@@ -52,7 +75,8 @@ class Verdict:
         return self.stated_day or next(published, None)
 
     def event(self, event_id: str, version: int) -> Event:
-        lead = max(self.reports, key=lambda r: round(r.typing.scores.get(self.type, 0), 1))
+        kind = self.type
+        lead = max(self.reports, key=lambda r: round(r.typing.scores.get(kind, 0), 1))
         killed, injured = self._toll("killed"), self._toll("injured")
         witnesses: dict[Fact, Report | None] = {
             "type": lead,
@@ -67,7 +91,7 @@ class Verdict:
         return Event(
             id=event_id,
             version=version,
-            type=self.type,
+            type=kind,
             title=" ".join(lead.sentences[lead.evidence.get("type", 0)].text.split()),
             date=self.day or min(report.seen for report in self.reports).date(),
             date_inferred=self.stated_day is None,
@@ -83,7 +107,7 @@ class Verdict:
             toll_history=[change for change, _ in killed + injured],
             causes=list(causes.values())[:_MOST_CAUSES],
             independent_sources=len(self.sources),
-            confidence=round(self.fit, 2),
+            confidence=self.confidence,
             articles=list({r.article.key: r.article for r in self.reports}.values()),
             sentences=list(sentences.values())[::-1][:_MOST_SENTENCES],
             evidence={
