@@ -1,0 +1,80 @@
+"""Writes a small database in today's format, with what it holds, for every later version to open.
+
+    python -m tests.released.make
+
+Run it once for each new format. The files of earlier formats must never change.
+"""
+
+import gzip
+import json
+import tempfile
+from contextlib import closing
+from pathlib import Path
+from unittest.mock import patch
+
+from tests.fakes import PUBLISHED, FakeModels, article
+from tests.link.builders import Pipeline, report
+from tocsin import Monitor
+from tocsin.schemas.alert import Delivery
+from tocsin.schemas.emerging import Decision, Decisions
+from tocsin.schemas.event import EventFilter
+from tocsin.schemas.feeds import Feed, Feeds
+from tocsin.schemas.registry import Registry
+from tocsin.schemas.rules import EventRule, Receiver, Receivers, Rules, SurgeRule
+from tocsin.stores.sqlite import SqliteStore
+from tocsin.stores.sqlite_schema import MIGRATIONS
+
+FOLDER = Path(__file__).parent
+NEWS = [
+    article("A market bomb in Baidoa killed three people today.", id=1, source="Horn Wire"),
+    article("Crowds rioted in Lyon on Tuesday after fares rose.", id="b", lang="en"),
+    article("A flood destroyed homes in Beira on Tuesday.", url="https://news.example/flood"),
+    article("An earthquake shook Quito.", published=None),
+    article("The council discussed the budget."),
+]
+RULES = Rules(rules=(EventRule(name="deaths", min_killed=2), SurgeRule(name="surge")))
+FEED = Feed(url="https://news.example/rss", checked=PUBLISHED, etag="7", seen=("a1",))
+RECEIVER = Receiver(name="desk", kind="webhook", url="https://desk.example", signing_key="key")
+
+
+def contents(store):
+    """All that a store holds for its user, as JSON values."""
+    events = list(store.changes(-1))
+    records = {
+        "events": list(store.events(EventFilter(unclassified=True))),
+        "dossiers": [each for _, each in sorted(store.dossiers([e.id for e in events]).items())],
+        "live": sorted(store.live(), key=lambda signature: signature.id),
+        "alerts": list(store.alerts()),
+        "deliveries": store.deliveries(),
+        "rejections": list(store.rejections()),
+        "documents": [store.document(f) for f in (Registry, Rules, Receivers, Feeds, Decisions)],
+    }
+    return {name: [each.model_dump(mode="json") for each in rows] for name, rows in records.items()}
+
+
+def fill(path):
+    with closing(SqliteStore(path)) as store:
+        store.edit(Rules, lambda _: RULES)
+    with patch("tocsin.models.suite.TransformerModels", FakeModels), Monitor(path) as monitor:
+        monitor.run([*NEWS, {"text": ""}])
+        monitor.add_type("flood", ["a flood"], ["A flood swept through Lagos."])
+        monitor.remove_type("grenade")
+    with closing(SqliteStore(path)) as store:
+        stories = ("market", "blast", "market blast")  # the last merges the others
+        Pipeline(store).feed(*(report(story, registry=2) for story in stories))
+        alert = next(store.alerts())
+        decision = Decision(outcome="dismissed", events=tuple(alert.events))
+        store.edit(Receivers, lambda _: Receivers(receivers=(RECEIVER,)))
+        store.edit(Feeds, lambda _: Feeds(feeds={FEED.url: FEED}))
+        store.edit(Decisions, lambda _: Decisions(by_alert={alert.id: decision}))
+        store.save_delivery(Delivery(alert=alert, receiver="desk", state="failed", error="410"))
+        return contents(store)
+
+
+if __name__ == "__main__":
+    name = f"format-{len(MIGRATIONS)}"
+    with tempfile.TemporaryDirectory() as folder:
+        held = fill(Path(folder, "tocsin.db"))
+        with gzip.open(FOLDER / f"{name}.db.gz", "xb") as packed:
+            packed.write(Path(folder, "tocsin.db").read_bytes())
+    (FOLDER / f"{name}.json").write_text(json.dumps(held, ensure_ascii=False) + "\n", "utf-8")

@@ -1,0 +1,61 @@
+"""Databases that released versions wrote. Redis and the topics hold the same records."""
+
+import gzip
+import json
+from contextlib import closing
+
+import pytest
+
+from tests.fakes import FakeModels, article
+from tests.released.make import FOLDER, NEWS, contents
+from tocsin import Monitor
+from tocsin.schemas.event import EventFilter
+from tocsin.schemas.rules import Receivers
+from tocsin.stores.sqlite import SqliteStore
+from tocsin.stores.sqlite_schema import MIGRATIONS
+
+
+@pytest.fixture(params=range(1, len(MIGRATIONS) + 1))
+def version(request):
+    return request.param
+
+
+@pytest.fixture
+def path(version, tmp_path):
+    copy = tmp_path / "old.db"
+    copy.write_bytes(gzip.decompress((FOLDER / f"format-{version}.db.gz").read_bytes()))
+    return copy
+
+
+def as_known_then(now, then):
+    """Leave out the fields that were added since."""
+    if isinstance(then, dict):
+        return {name: as_known_then(now[name], value) for name, value in then.items()}
+    if isinstance(then, list):
+        return [as_known_then(*pair) for pair in zip(now, then, strict=True)]
+    return now
+
+
+def test_it_opens_whole(version, path):
+    then = json.loads((FOLDER / f"format-{version}.json").read_text("utf-8"))
+    assert all(then.values())
+    assert any(dossier["event"]["merged_into"] for dossier in then["dossiers"])
+    with closing(SqliteStore(path)) as store:
+        assert as_known_then(contents(store), then) == then
+        assert [event.place for event in store.events(EventFilter(text="fares"))] == ["Lyon"]
+
+
+def test_work_goes_on_in_it(path, monkeypatch):
+    monkeypatch.setattr("tocsin.models.suite.TransformerModels", FakeModels)
+    with closing(SqliteStore(path)) as store:
+        store.edit(Receivers, lambda _: Receivers())
+    with Monitor(path) as monitor:
+        [before], alerts = monitor.events(countries=["SO"]), len(list(monitor.alerts()))
+        assert monitor.run(NEWS[:3]).repeats == 3
+        monitor.run([article("The toll from today's market bomb in Baidoa rose to six killed.")])
+        [after] = monitor.events(countries=["SO"])
+        assert (after.id, after.killed, len(after.articles)) == (before.id, 6, 2)
+        assert len(list(monitor.alerts())) == alerts
+        assert [move.event.place for move in monitor.add_type("quake", ["an earthquake"])] == [
+            "Quito"
+        ]
