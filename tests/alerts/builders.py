@@ -1,7 +1,4 @@
-from click.testing import CliRunner
-
 from tests.link.builders import NOW, TODAY, report
-from tocsin.cli.main import main
 from tocsin.schemas.alert import Alert
 from tocsin.schemas.rules import Receiver, Receivers, Rules
 
@@ -32,14 +29,3 @@ def alert(alert_id="a1", **fields):
         "articles": [report("raid").article],
     }
     return Alert(**usual | fields)
-
-
-def command_line(folder):
-    """Runs commands on the database in `folder`."""
-    env = {f"TOCSIN_{name}": None for name in ("KAFKA", "REDIS", "ELASTICSEARCH")}
-    env["TOCSIN_DB"] = str(folder / "tocsin.db")
-
-    def run(*words, stdin=None):
-        return CliRunner(env=env).invoke(main, words, stdin, catch_exceptions=False)
-
-    return run

@@ -4,14 +4,9 @@ import json
 
 import pytest
 
-from tests.alerts.builders import command_line, set_rules
+from tests.alerts.builders import set_rules
 from tests.link.builders import report
 from tocsin.schemas.rules import EventRule, Rules, SurgeRule
-
-
-@pytest.fixture
-def tocsin(tmp_path):
-    return command_line(tmp_path)
 
 
 def test_a_rule_is_added_listed_used_and_removed(tocsin, pipeline):

@@ -5,10 +5,6 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from tests.link.conftest import pipeline, store
-
-__all__ = ["pipeline", "store"]
-
 
 class Inbox(ThreadingHTTPServer):
     """A receiver on the loopback interface. It answers `status`, once `answering` is set."""

@@ -3,14 +3,9 @@ import json
 import pytest
 from standardwebhooks.webhooks import Webhook
 
-from tests.alerts.builders import alert, command_line
+from tests.alerts.builders import alert
 from tocsin.schemas.alert import Delivery
 from tocsin.schemas.rules import Receivers
-
-
-@pytest.fixture
-def tocsin(tmp_path):
-    return command_line(tmp_path)
 
 
 def test_the_printed_key_verifies_a_test_message(tocsin, inbox):

@@ -6,7 +6,6 @@ import pytest
 from tests.sources.site import LOOPBACK, Site
 from tocsin.schemas.article import Article, Rejection
 from tocsin.sources.reading import SourceOptions, read_sources
-from tocsin.stores.sqlite import SqliteStore
 
 
 @pytest.fixture(autouse=True)
@@ -48,13 +47,6 @@ def start_site(sites):
 @pytest.fixture
 def site(start_site):
     return start_site()
-
-
-@pytest.fixture
-def store(tmp_path):
-    store = SqliteStore(tmp_path / "tocsin.db")
-    yield store
-    store.close()
 
 
 @pytest.fixture

@@ -3,7 +3,6 @@ from contextlib import ExitStack, closing
 import pytest
 
 from tests.deployment.harness import new_settings, scratch_store
-from tests.link.builders import Pipeline
 from tocsin.settings import Settings
 from tocsin.stores.deployment import DeploymentStore
 from tocsin.stores.sqlite import SqliteStore
@@ -33,8 +32,3 @@ def connect(request, tmp_path):
 @pytest.fixture
 def store(connect):
     return connect()
-
-
-@pytest.fixture
-def pipeline(store):
-    return Pipeline(store)

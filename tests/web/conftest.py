@@ -1,15 +1,11 @@
-from contextlib import closing
-
 import pytest
 from fastapi.testclient import TestClient
 
 from tests.fakes import FakeModels, MemoryCache
-from tests.link.builders import Pipeline
 from tests.web.serving import served
 from tocsin.monitor import Monitor
 from tocsin.settings import Settings
 from tocsin.stages.analyse.analyser import Analyser
-from tocsin.stores.sqlite import SqliteStore
 from tocsin.web.app import create_app
 from tocsin.web.desk import Desk
 
@@ -24,17 +20,6 @@ def settings(monkeypatch, tmp_path):
     )
     monkeypatch.setattr("tocsin.web.changes._POLL_SECONDS", 0.02)
     return Settings.load()
-
-
-@pytest.fixture
-def store(settings):
-    with closing(SqliteStore(settings.db)) as store:
-        yield store
-
-
-@pytest.fixture
-def pipeline(store):
-    return Pipeline(store)
 
 
 @pytest.fixture

@@ -1,3 +1,0 @@
-from tests.link.conftest import pipeline, store
-
-__all__ = ["pipeline", "store"]
