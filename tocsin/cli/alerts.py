@@ -1,4 +1,3 @@
-import sys
 import textwrap
 from collections.abc import Iterable
 from contextlib import closing
@@ -6,6 +5,7 @@ from contextlib import closing
 import click
 
 from tocsin.cli.common import err, out, pass_settings, printable
+from tocsin.cli.output import format_flag, write_file
 from tocsin.schemas.alert import Alert
 from tocsin.settings import Settings
 
@@ -14,12 +14,8 @@ _MOST_SHOWN = 3
 
 
 @click.command()
-@click.option(
-    "--format",
-    "form",
-    type=click.Choice(["table", "jsonl", "csv", "geojson"], case_sensitive=False),
-    default="table",
-    help="The table shows only the first few events and sources.",
+@format_flag(
+    "jsonl", "csv", "geojson", help="The table shows only the first few events and sources."
 )
 @click.option(
     "--kind", type=click.Choice(["event", "surge", "emerging_type"]), help="Only of this kind."
@@ -42,11 +38,9 @@ def alerts(settings: Settings, form: str, kind: str | None, rule: str | None) ->
         if form == "table":
             _print_table(found, filtered=bool(kind or rule))
         else:
-            from tocsin.cli.alert_formats import write
+            from tocsin.exports.alerts import write_alerts
 
-            # Bytes, so that the file is UTF-8 and keeps its line ends whatever the locale.
-            sys.stdout.buffer.writelines(piece.encode() for piece in write(form, found, store))
-            sys.stdout.buffer.flush()
+            write_file(write_alerts(form, found, store))
 
 
 def _print_table(found: Iterable[Alert], *, filtered: bool) -> None:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from tocsin.cli.common import err, pass_settings, printable
+from tocsin.cli.output import format_flag
 from tocsin.cli.source_flags import source_flags
 from tocsin.schemas.event import EventFilter
 from tocsin.settings import Settings
@@ -116,7 +117,7 @@ def worker(settings: Settings, roles: tuple[str, ...]) -> None:
 
 
 @click.command()
-@click.option("--format", "form", type=click.Choice(["text", "json"]), default="text")
+@format_flag("json")
 @pass_settings
 def status(settings: Settings, form: str) -> None:
     """Say which servers answer and how far behind each role is. Exits 1 if a server does not.

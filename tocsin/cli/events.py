@@ -1,11 +1,11 @@
 import datetime as dt
-import sys
 from contextlib import closing
 from typing import Any
 
 import click
 
 from tocsin.cli.common import err, pass_settings
+from tocsin.cli.output import format_flag, write_file
 from tocsin.settings import Settings
 
 
@@ -17,13 +17,7 @@ def _day(context: click.Context, flag: click.Parameter, value: str | None) -> dt
 
 
 @click.command()
-@click.option(
-    "--format",
-    "form",
-    type=click.Choice(["table", "jsonl", "csv", "geojson"], case_sensitive=False),
-    default="table",
-    help="The CSV has ACLED's columns.",
-)
+@format_flag("jsonl", "csv", "geojson", help="The CSV has ACLED's columns.")
 @click.option("--all", "unclassified", is_flag=True, help="Add the incidents that fit no type.")
 @click.option("--type", "types", multiple=True, metavar="NAME", help="Of this type. Repeatable.")
 @click.option(
@@ -61,9 +55,7 @@ def events(settings: Settings, form: str, no_text: bool, **filters: Any) -> None
         if no_text:
             found = map(without_text, found)
         if form != "table":
-            # Bytes, so that the file is UTF-8 and keeps its line ends whatever the locale.
-            sys.stdout.buffer.writelines(piece.encode() for piece in FORMATS[form].write(found))
-            sys.stdout.buffer.flush()
+            write_file(FORMATS[form].write(found))
         elif not print_table(found):
             any_stored = next(store.events(EventFilter(unclassified=True)), None)
             err.print(

@@ -5,6 +5,7 @@ from datetime import datetime
 import click
 
 from tocsin.cli.common import err, pass_settings, printable
+from tocsin.cli.output import format_flag
 from tocsin.errors import TocsinError
 from tocsin.schemas.base import digest
 from tocsin.schemas.feeds import Feed, Feeds
@@ -15,7 +16,7 @@ _FOR_RESUMING = {"etag", "last_modified", "seen"}
 
 
 @click.command()
-@click.option("--format", "form", type=click.Choice(["table", "jsonl"]), default="table")
+@format_flag("jsonl")
 @click.option("--forget", metavar="URL", help="Drop a feed that is no longer read. Events stay.")
 @pass_settings
 def feeds(settings: Settings, form: str, forget: str | None) -> None:

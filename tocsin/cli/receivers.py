@@ -6,6 +6,7 @@ from contextlib import closing
 import click
 
 from tocsin.cli.common import err, pass_settings, printable
+from tocsin.cli.output import format_flag
 from tocsin.delivery.addresses import make_receiver, public_address
 from tocsin.delivery.courier import Courier
 from tocsin.delivery.failure import DeliveryError
@@ -17,9 +18,6 @@ from tocsin.stages.alerts.edits import find_receiver, with_receiver, without_rec
 from tocsin.stores.connect import open_store
 
 _RETRY_SECONDS = 120
-_format = click.option(
-    "--format", "form", type=click.Choice(["table", "jsonl"], case_sensitive=False), default="table"
-)
 
 
 @click.group()
@@ -52,7 +50,7 @@ def add(settings: Settings, name: str, url: str) -> None:
 
 
 @receivers.command("list")
-@_format
+@format_flag("jsonl")
 @pass_settings
 def list_receivers(settings: Settings, form: str) -> None:
     """List the receivers, without their secrets, and how many alerts each is owed."""
@@ -105,7 +103,7 @@ def test(settings: Settings, name: str) -> None:
 
 
 @receivers.command()
-@_format
+@format_flag("jsonl")
 @pass_settings
 def failed(settings: Settings, form: str) -> None:
     """List the alerts that have not reached a receiver, and why."""

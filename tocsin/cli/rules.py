@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from tocsin.cli.common import err, pass_settings, printable
+from tocsin.cli.output import format_flag
 from tocsin.errors import TocsinError
 from tocsin.schemas.event import EventFilter
 from tocsin.schemas.registry import Registry
@@ -60,9 +61,7 @@ def add(settings: Settings, surge: bool, **flags: Any) -> None:
 
 
 @rules.command("list")
-@click.option(
-    "--format", "form", type=click.Choice(["table", "jsonl"], case_sensitive=False), default="table"
-)
+@format_flag("jsonl")
 @pass_settings
 def list_rules(settings: Settings, form: str) -> None:
     """List the rules."""

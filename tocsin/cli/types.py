@@ -4,6 +4,7 @@ from pathlib import Path
 import click
 
 from tocsin.cli.common import err, pass_settings, printable
+from tocsin.cli.output import format_flag
 from tocsin.errors import TocsinError
 from tocsin.monitor import Monitor
 from tocsin.schemas.event import Move
@@ -11,7 +12,6 @@ from tocsin.settings import Settings
 
 _SHOWN = 5
 _dry_run = click.option("--dry-run", is_flag=True, help="Only show the events that would move.")
-_format = click.option("--format", "form", type=click.Choice(["table", "jsonl"]), default="table")
 
 
 @click.group()
@@ -20,7 +20,7 @@ def types() -> None:
 
 
 @types.command("list")
-@_format
+@format_flag("jsonl")
 @pass_settings
 def list_types(settings: Settings, form: str) -> None:
     """List the active types and their phrases."""
@@ -79,7 +79,7 @@ def remove(settings: Settings, name: str, dry_run: bool) -> None:
 
 
 @types.command()
-@_format
+@format_flag("jsonl")
 @pass_settings
 def emerging(settings: Settings, form: str) -> None:
     """List the kinds of incident that have begun to recur and fit no type."""

@@ -1,15 +1,13 @@
 """CSV in the shape of ACLED's: its 31 columns in order, then Tocsin's own."""
 
-import csv
-import io
-import itertools
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
 
 import pycountry
 
-from tocsin.exports.labels import link, outlet
+from tocsin.exports.labels import source_names, source_titles, source_urls
+from tocsin.exports.spreadsheet import csv_lines
 from tocsin.schemas.event import Event
 from tocsin.schemas.names import country_name, type_label
 
@@ -57,21 +55,9 @@ _DISORDER_OF = {name: FAMILIES[family][0] for name, family in FAMILY_OF.items()}
     "mob_violence": "Political violence",
 }
 
-# A spreadsheet that is set to split at semicolons or tabs starts new cells inside ours.
-_FORMULA = re.compile(r"""(^|[;\t\r\n])(?=[\s"]*[=+\-@＝＋－＠])""")
-_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
-
 
 def write_csv(events: Iterable[Event]) -> Iterator[str]:
-    columns = [*ACLED_COLUMNS, *_OWN_COLUMNS]
-    header = dict(zip(columns, columns, strict=True))
-    line = io.StringIO()
-    writer = csv.DictWriter(line, columns)
-    for row in itertools.chain([header], map(_row, events)):
-        writer.writerow({column: inert(value) for column, value in row.items()})
-        yield line.getvalue()
-        line.seek(0)
-        line.truncate()
+    return csv_lines([*ACLED_COLUMNS, *_OWN_COLUMNS], map(_row, events))
 
 
 def geo_precision(event: Event) -> int | None:
@@ -79,14 +65,6 @@ def geo_precision(event: Event) -> int | None:
     if not event.location:
         return None
     return 1 if event.place else 3
-
-
-def source_names(event: Event) -> str:
-    return "; ".join(dict.fromkeys(filter(None, map(outlet, event.articles))))
-
-
-def source_urls(event: Event) -> str:
-    return " ".join(filter(None, (link(article.url) for article in event.articles)))
 
 
 def _row(event: Event) -> Mapping[str, object]:
@@ -105,7 +83,7 @@ def _row(event: Event) -> Mapping[str, object]:
         "latitude": event.location and event.location.lat,
         "longitude": event.location and event.location.lon,
         "geo_precision": geo_precision(event),
-        "source": source_names(event),
+        "source": source_names(event.articles),
         "notes": event.title,
         "fatalities": event.killed,
         "id": event.id,
@@ -116,19 +94,14 @@ def _row(event: Event) -> Mapping[str, object]:
         "independent_sources": event.independent_sources,
         "confidence": event.confidence,
         "causes": "; ".join(dict.fromkeys(found.cause.text for found in event.causes)),
-        "source_urls": source_urls(event),
-        "source_titles": "\n".join(article.title for article in event.articles if article.title),
+        "source_urls": source_urls(event.articles),
+        "source_titles": source_titles(event.articles),
         "articles": _articles(event),
     }
 
 
 def _articles(event: Event) -> str:
-    """The citations as JSON, which reads back exactly and holds nothing that `inert` changes."""
+    """The citations as JSON, which reads back exactly and holds nothing that `csv_lines` alters."""
     citations = [article.model_dump(mode="json", exclude={"key"}) for article in event.articles]
     text = json.dumps(citations, ensure_ascii=False)
     return re.sub(r"[;\x7f-\x9f]", lambda found: f"\\u{ord(found[0]):04x}", text)
-
-
-def inert(value: object) -> object:
-    """An apostrophe makes a spreadsheet show what it would have run."""
-    return _FORMULA.sub(r"\1'", _CONTROL.sub(" ", value)) if isinstance(value, str) else value

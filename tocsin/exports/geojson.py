@@ -4,7 +4,8 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from tocsin.exports.acled import geo_precision, source_names, source_urls
+from tocsin.exports.acled import geo_precision
+from tocsin.exports.labels import source_names, source_urls
 from tocsin.schemas.event import Event
 
 _AS_THEY_ARE = {
@@ -14,9 +15,13 @@ _AS_THEY_ARE = {
 
 
 def write_geojson(events: Iterable[Event]) -> Iterator[str]:
+    return feature_collection(map(_feature, events))
+
+
+def feature_collection(features: Iterable[dict[str, Any]]) -> Iterator[str]:
     yield '{"type": "FeatureCollection", "features": ['
-    for index, event in enumerate(events):
-        yield (",\n" if index else "\n") + json.dumps(_feature(event), ensure_ascii=False)
+    for index, feature in enumerate(features):
+        yield (",\n" if index else "\n") + json.dumps(feature, ensure_ascii=False)
     yield "\n]}\n"
 
 
@@ -29,7 +34,7 @@ def _feature(event: Event) -> dict[str, Any]:
         "properties": {
             **event.model_dump(mode="json", include=_AS_THEY_ARE),
             "geo_precision": geo_precision(event),
-            "source": source_names(event),
-            "source_urls": source_urls(event),
+            "source": source_names(event.articles),
+            "source_urls": source_urls(event.articles),
         },
     }

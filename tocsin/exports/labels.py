@@ -1,6 +1,7 @@
 """The words in which events and their sources are shown, and countries are asked for."""
 
 import re
+from collections.abc import Iterable
 from functools import cache
 
 import pycountry
@@ -67,3 +68,15 @@ def outlet(article: Citation) -> str:
     """The name of an article's publisher, or else its host."""
     address = _WEB_ADDRESS.match(article.url or "")
     return article.source or (address["host"].removeprefix("www.") if address else "")
+
+
+def source_names(articles: Iterable[Citation]) -> str:
+    return "; ".join(dict.fromkeys(filter(None, map(outlet, articles))))
+
+
+def source_urls(articles: Iterable[Citation]) -> str:
+    return " ".join(filter(None, (link(article.url) for article in articles)))
+
+
+def source_titles(articles: Iterable[Citation]) -> str:
+    return "\n".join(article.title for article in articles if article.title)
