@@ -21,6 +21,11 @@ def test_a_rule_is_added_listed_used_and_removed(tocsin, pipeline):
     assert json.loads(line)["kind"] == "event"
 
 
+def test_a_rule_may_be_named_in_hindi(tocsin, store):
+    tocsin("rules", "add", "हड़ताल")
+    assert store.document(Rules).rules == (EventRule(name="हड़ताल"),)
+
+
 def test_a_surge_rule_keeps_its_flags(tocsin, store):
     tocsin(*"rules add up --surge --type grenade --days 7 --min-events 9 --factor 2.5".split())
     rule = SurgeRule(name="up", types=("grenade",), days=7, min_events=9, factor=2.5)

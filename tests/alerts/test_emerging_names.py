@@ -82,9 +82,7 @@ def test_a_gist_is_the_same_whatever_the_place_day_and_number(first, second):
 
 
 def test_a_gist_keeps_what_happened_and_stays_short():
-    text = gist(
-        ["Hackers halt port of Durban", "A cyberattack stopped the cranes. " * 20, "Rain."]
-    )
+    text = gist(["Hackers halt port of Durban", "A cyberattack stopped the cranes. " * 20, "Rain."])
     assert text.startswith("hackers halt port a cyberattack stopped the cranes")
     assert len(text.split()) < 30
 

@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from rich.cells import cell_len
@@ -9,6 +10,7 @@ from rich.cells import cell_len
 from tests.exports.builders import citation, event, save
 from tocsin.exports.labels import country_code
 from tocsin.schemas.names import country_names
+from tocsin.schemas.registry import EventType, Registry
 
 
 def listed(result):
@@ -41,6 +43,22 @@ def test_types_and_countries_are_taken_as_people_write_them(store, tocsin):
     jsonl = ("events", "--format", "jsonl")
     assert listed(tocsin(*jsonl, "--country", "sudan", "--type", "Air/drone strike")) == ["b"]
     assert listed(tocsin(*jsonl, "--country", "ke,SDN")) == ["a", "b"]
+
+
+@pytest.mark.parametrize(
+    ("name", "given"),
+    [
+        ("prison break", "Prison break"),
+        ("prison-break", "prison_break"),
+        ("Prison_Break", "Prison break"),
+        ("जेल_तोड़", "जेल तोड़"),
+        ("évasion", "E\u0301vasion"),
+    ],
+)
+def test_an_added_type_is_found_by_its_label(store, tocsin, name, given):
+    store.edit(Registry, lambda _: Registry(added=[EventType(name=name, phrases=["an escape"])]))
+    save(store, event("a"), event("b", type=name))
+    assert listed(tocsin("events", "--format", "JSONL", "--type", given)) == ["b"]
 
 
 @pytest.mark.parametrize(
@@ -82,6 +100,18 @@ def test_an_export_is_utf8_in_any_locale_and_loads_no_model(store, tmp_path):
     done = subprocess.run([sys.executable, *command], env=env, capture_output=True, check=True)
     assert json.loads(done.stdout)["title"] == "प्रदर्शन"
     assert b" torch\n" not in done.stderr
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
+def test_an_export_to_a_full_disk_says_so(store, tmp_path):
+    save(store, event("a"))
+    command = [sys.executable, "-m", "tocsin", "events", "--format", "csv"]
+    env = {name: value for name, value in os.environ.items() if not name.startswith("TOCSIN_")}
+    env["TOCSIN_DB"] = str(tmp_path / "tocsin.db")
+    with Path("/dev/full").open("wb") as full:
+        result = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, env=env, text=True)
+    assert result.returncode != 0
+    assert result.stderr.startswith("Error: the output is cut short: No space left")
 
 
 def test_a_country_is_known_by_the_names_that_newsrooms_use():

@@ -2,6 +2,7 @@
 
 import difflib
 import re
+from unicodedata import normalize
 
 from tocsin.errors import TocsinError
 from tocsin.exports.labels import country_code
@@ -31,12 +32,18 @@ def _listed(values: tuple[str, ...]) -> list[str]:
 
 
 def _type(given: str, known: list[str]) -> str:
-    name = given if given in known else re.sub(r"\W+", "_", given.lower())
-    if name in known:
-        return name
+    name = _plain(given)
+    for kind in sorted(known, key=lambda kind: kind != given):
+        if _plain(kind) == name:
+            return kind
     close = [kind for kind in known if name in kind] or difflib.get_close_matches(name, known)
     advice = f"did you mean {' or '.join(close)}?" if close else "see `tocsin types list`"
     raise TocsinError(f"there is no type {given!r}: {advice}")
+
+
+def _plain(name: str) -> str:
+    """The same for a type's name and its label."""
+    return re.sub(r"[\s/-]+", "_", normalize("NFC", name.casefold()))
 
 
 def _country(given: str) -> str:

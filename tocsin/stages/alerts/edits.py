@@ -1,10 +1,14 @@
 """Checked changes to the rules and the receivers."""
 
-import re
 from collections.abc import Collection
+
+import regex
 
 from tocsin.errors import TocsinError
 from tocsin.schemas.rules import Receiver, Receivers, Rule, Rules
+
+# The \w of `re` leaves out combining marks, and with them most Hindi words.
+_NAME = regex.compile(r"(?!\p{M})\w[\w.-]{0,63}")
 
 
 def with_rule(rules: Rules, rule: Rule, receivers: Receivers) -> Rules:
@@ -48,5 +52,5 @@ def _check_new_name(what: str, name: str, taken: Collection[str]) -> None:
 
 def _check_name(what: str, name: str) -> None:
     # The name is not quoted, in case it is a secret URL given in the wrong place.
-    if not re.fullmatch(r"\w[\w.-]{0,63}", name):
+    if not _NAME.fullmatch(name):
         raise TocsinError(f"a {what}'s name is up to 64 letters, digits, dots, - and _")
