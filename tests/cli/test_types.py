@@ -75,6 +75,26 @@ def test_the_crisis_pack_adds_five_types(tocsin, names):
     assert len(names()) == 30
 
 
+@pytest.mark.parametrize("version", ["", "format = 1"])
+def test_a_pack_may_state_its_format(tocsin, names, version):
+    Path("own.toml").write_text(f'{version}\n[flood]\nphrases = ["a flood"]')
+    tocsin("types", "add", "--pack", "own.toml")
+    assert "flood" in names()
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ('format = 2\n[flood]\nphrases = ["a flood"]\nparent = "x"', "newer Tocsin"),
+        ('phrases = ["a flood"]', "`phrases` needs a type's heading"),
+        ('[flood]\nphrase = "a flood"', "flood.phrases: Field required"),
+    ],
+)
+def test_a_pack_that_cannot_be_used_says_why(tocsin, content, message):
+    Path("own.toml").write_text(content)
+    assert message in tocsin("types", "add", "--pack", "own.toml", status=1).stderr
+
+
 def test_examples_are_plain_lines_or_articles(tocsin):
     Path("examples.txt").write_bytes(
         b'\xef\xbb\xbfHomes razed.\r\n\r\n{"title": "Camp cleared"}\r\n'
@@ -111,6 +131,7 @@ def test_a_table_or_an_array_of_examples_is_not_misread(tocsin, name, content):
         (["add", "<b>", "--phrase", "a thing"], "cannot be a type's name"),
         (["add", "x", "--phrase", "a thing", "--examples", "absent.txt"], "cannot read absent.txt"),
         (["add", "--pack", "absent"], "no pack 'absent'"),
+        (["add", "--pack", "a" * 300], "no pack 'aaa"),
         (["add", "x", "--pack", "crisis"], "--pack alone"),
         (["remove", "absent"], "no type 'absent'"),
         (["accept", "absent"], "no candidate 'absent'"),

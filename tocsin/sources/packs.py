@@ -1,5 +1,6 @@
 """Reads the files that describe new types: packs, and lists of examples."""
 
+import os
 import tomllib
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from tocsin.sources.formats import format_by_name
 from tocsin.sources.records import parse_article
 
 _SHIPPED = Path(schemas.__file__).with_name("packs")
+_FORMAT = 1  # also that of a pack which states none
 _MAX_BYTES = 5_000_000
 _FENCE_OR_COMMENT = ("```", "//")
 
@@ -25,17 +27,27 @@ class _Table(BaseModel, extra="forbid"):
 def read_pack(pack: str) -> list[EventType]:
     shipped = {path.stem: path for path in _SHIPPED.glob("*.toml")}
     path = shipped.get(pack, Path(pack))
-    if not path.is_file():
+    if not os.path.isfile(path):  # noqa: PTH113 (Path raises on a name that is too long)
         raise TocsinError(f"there is no pack {pack!r}: give {', '.join(shipped)} or a TOML file")
     try:
-        tables = TypeAdapter(dict[str, _Table]).validate_python(tomllib.loads(_text(path)))
-    except ValidationError as error:
-        raise TocsinError(f"{path} is not a pack: {explain(error)}") from None
+        content = tomllib.loads(_text(path))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise TocsinError(f"{path} is not TOML: {error}") from None
+    # A table of this name is a type like any other.
+    if type(content.get("format")) is int and content.pop("format") > _FORMAT:
+        raise TocsinError(f"{path} was written for a newer Tocsin: upgrade to add it")
+    try:
+        tables = TypeAdapter(dict[str, _Table]).validate_python(content)
+    except ValidationError as error:
+        raise TocsinError(f"{path} is not a pack: {_fault(error)}") from None
     if not tables:
         raise TocsinError(f"{path} has no types")
     return [EventType(name=name, **table.model_dump()) for name, table in tables.items()]
+
+
+def _fault(error: ValidationError) -> str:
+    field, *within = error.errors()[0]["loc"]
+    return explain(error) if within else f"`{field}` needs a type's heading above it, as in [flood]"
 
 
 def read_examples(path: Path) -> list[str]:
