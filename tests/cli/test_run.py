@@ -64,6 +64,25 @@ def test_a_bad_record_is_kept_and_the_run_goes_on(tocsin, events):
     assert tocsin("rejections", "--raw").stdout_bytes == bad + b"\n"
 
 
+def test_rejections_says_that_it_does_not_read_the_deployment(tocsin):
+    servers = ["--kafka", "unused", "--redis", "unused", "--elasticsearch", "unused"]
+    assert "tocsin dead-letters" in tocsin("rejections", *servers).stderr
+    assert not tocsin("rejections").stderr
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (["--interval", "nan"], "a number of seconds"),
+        (["--timeout", "nan"], "a number of seconds"),
+        (["--column", "text"], "FIELD=NAME"),
+        (["--column", "text="], "FIELD=NAME"),
+    ],
+)
+def test_a_wrong_flag_stops_the_run_before_it_starts(tocsin, flags, message):
+    assert message in tocsin("run", "-", *flags, texts=[BOMB], status=2).stderr
+
+
 def test_a_missing_file_is_named(tocsin):
     assert "absent.jsonl" in tocsin("run", "absent.jsonl", status=1).stderr
 

@@ -214,3 +214,18 @@ def test_a_feed_is_asked_through_the_proxy_that_is_set(stream, site, start_site,
     with pytest.raises(TocsinError, match="cannot use the proxy"):
         list(stream(site.url("/rss")))
     assert site.paths == []
+
+
+def test_a_listed_address_in_another_encoding_spoils_no_other(read, site, caplog):
+    good = site.serve("/rss", rss(item("One")))
+    listing = f"# Bogotá\n{good}?q=Bogotá\n{good}\n".encode("windows-1252")
+    assert titles(read("feeds.txt", listing)) == ["One"]
+    assert caplog.text.count("--encoding windows-1252") == 1
+
+
+def test_an_argument_that_is_not_valid_text_is_named(stream, site):
+    url = site.serve("/rss", rss(item("One")))
+    with pytest.raises(TocsinError, match="not valid text"):
+        list(stream(f"{url}?q=Bogot\udce1"))
+    with pytest.raises(TocsinError, match="is unknown"):
+        list(stream(url, encoding="\udce1"))

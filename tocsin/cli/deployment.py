@@ -8,7 +8,7 @@ import click
 
 from tocsin.cli.common import err, pass_settings, printable
 from tocsin.cli.output import format_flag
-from tocsin.cli.source_flags import source_flags
+from tocsin.cli.source_flags import reread_flag, source_flags
 from tocsin.schemas.event import EventFilter
 from tocsin.settings import Settings
 from tocsin.sources.options import SourceOptions
@@ -68,6 +68,7 @@ def setup(settings: Settings, partitions: int) -> None:
     default=1000,
     help="Articles in a row that keep their order, and go to one analyser (default: 1000).",
 )
+@reread_flag
 @source_flags
 @pass_settings
 def send(

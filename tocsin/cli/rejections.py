@@ -3,7 +3,7 @@ from contextlib import closing
 
 import click
 
-from tocsin.cli.common import pass_settings
+from tocsin.cli.common import err, pass_settings
 from tocsin.settings import Settings
 from tocsin.stores.sqlite import SqliteStore
 
@@ -17,6 +17,8 @@ def rejections(settings: Settings, raw: bool) -> None:
     \b
     tocsin rejections --raw > to-mend.jsonl
     """
+    if settings.names_deployment():
+        err.print(f"This reads {settings.db}. For the deployment, use `tocsin dead-letters`.")
     with closing(SqliteStore(settings.db)) as store:
         for each in store.rejections():
             if raw:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import click
 
 from tocsin.cli.common import err, pass_settings
-from tocsin.cli.source_flags import source_flags
+from tocsin.cli.source_flags import reread_flag, source_flags
 from tocsin.errors import TocsinError
 from tocsin.schemas.event import UNCLASSIFIED, EventFilter
 from tocsin.schemas.summary import Summary
@@ -21,6 +21,7 @@ _LOG_SECONDS = 15
 @click.command()
 @click.argument("sources", nargs=-1, required=True)
 @click.option("--keep-all", is_flag=True, help="Skip detection: the input is already filtered.")
+@reread_flag
 @source_flags
 @pass_settings
 def run(

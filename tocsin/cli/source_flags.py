@@ -1,6 +1,8 @@
 """The flags of every command that reads sources."""
 
 import functools
+import math
+from collections.abc import Callable
 from dataclasses import fields
 from typing import Any, get_args
 
@@ -9,36 +11,37 @@ import click
 from tocsin.cli.common import Command
 from tocsin.sources.options import DateOrder, Format, SourceOptions
 
-_SECONDS = click.FloatRange(0, 86_400, min_open=True)
+
+def _seconds_flag(name: str, default: float, help: str) -> Callable[[Command], Command]:
+    def refuse_nan(context: click.Context, flag: click.Parameter, seconds: float) -> float:
+        if math.isnan(seconds):  # it passes any range
+            raise click.BadParameter("give a number of seconds")
+        return seconds
+
+    return click.option(
+        name,
+        type=click.FloatRange(0, 86_400, min_open=True),
+        metavar="SECONDS",
+        default=default,
+        callback=refuse_nan,
+        help=f"{help} (default: {default}).",
+    )
 
 
 def _pair_columns(
     context: click.Context, flag: click.Parameter, pairs: tuple[str, ...]
 ) -> dict[str, str]:
-    if not all("=" in pair for pair in pairs):
+    if not all(pair.partition("=")[2].strip() for pair in pairs):
         raise click.BadParameter("write FIELD=NAME, such as text=Story")
     return {field.strip().lower(): name for field, name in (pair.split("=", 1) for pair in pairs)}
 
 
 _FLAGS = [
     click.option("--follow", is_flag=True, help="Keep polling the feeds."),
-    click.option(
-        "--interval",
-        type=_SECONDS,
-        metavar="SECONDS",
-        default=SourceOptions.interval,
-        help=f"Between polls of a feed (default: {SourceOptions.interval}).",
-    ),
-    click.option(
-        "--timeout",
-        type=_SECONDS,
-        metavar="SECONDS",
-        default=SourceOptions.timeout,
-        help=f"The longest wait for a download (default: {SourceOptions.timeout}).",
-    ),
+    _seconds_flag("--interval", SourceOptions.interval, "Between polls of a feed"),
+    _seconds_flag("--timeout", SourceOptions.timeout, "The longest wait for a download"),
     click.option("--full-text", is_flag=True, help="Fetch the page behind each item of a feed."),
     click.option("--allow-private", is_flag=True, help="Follow feeds' links to private addresses."),
-    click.option("--reread", is_flag=True, help="Take a feed's items even if they were seen."),
     click.option(
         "--column",
         "columns",
@@ -65,13 +68,18 @@ _FLAGS = [
     ),
 ]
 
+# Only for the commands that remember a feed's place.
+reread_flag = click.option(
+    "--reread", is_flag=True, help="Take a feed's items even if they were seen."
+)
+
 
 def source_flags(command: Command) -> Command:
     """Hand a command the keyword argument `options`, a SourceOptions."""
 
     @functools.wraps(command)
     def with_options(*args: Any, **kwargs: Any) -> Any:
-        given = {field.name: kwargs.pop(field.name) for field in fields(SourceOptions)}
+        given = {f.name: kwargs.pop(f.name) for f in fields(SourceOptions) if f.name in kwargs}
         return command(*args, options=SourceOptions(**given), **kwargs)
 
     for flag in reversed(_FLAGS):

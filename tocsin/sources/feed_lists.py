@@ -8,6 +8,7 @@ from lxml import etree
 from tocsin.sources.addresses import feed_address, masked
 from tocsin.sources.limits import UnreadableError
 from tocsin.sources.markup import safe_xml
+from tocsin.sources.text import INVALID_BYTES, has_invalid_bytes
 
 log = logging.getLogger(__name__)
 
@@ -43,7 +44,9 @@ def _entries(text: str) -> list[str]:
 def _usable(name: str, links: list[str]) -> list[str]:
     addresses = []
     for link in links:
-        if address := feed_address(link):
+        if has_invalid_bytes(link):
+            log.warning("%s lists %.200r, but %s", name, masked(link), INVALID_BYTES)
+        elif address := feed_address(link):
             addresses.append(address)
         else:
             log.warning("%s lists %.200r, which is no http or https address", name, masked(link))

@@ -16,6 +16,7 @@ from tocsin.sources.files import STDIN, files_in, read_file
 from tocsin.sources.limits import UnreadableError
 from tocsin.sources.options import SourceOptions
 from tocsin.sources.protocols import DocumentStore
+from tocsin.sources.text import has_invalid_bytes
 
 __all__ = ["SourceOptions", "read_sources"]
 
@@ -37,6 +38,8 @@ def read_sources(
     urls: list[str] = []
     for source in sources:
         if url := feed_address(source):
+            if has_invalid_bytes(url):
+                raise TocsinError(f"{masked(url)!r} is not valid text: give it in UTF-8")
             urls.append(url)
         elif source == STDIN or not _is_folder(source):
             files.append(source)
@@ -87,7 +90,7 @@ def _read(
 
 
 def _check(options: SourceOptions) -> None:
-    if not webencodings.lookup(options.encoding):
+    if not (options.encoding.isascii() and webencodings.lookup(options.encoding)):
         raise TocsinError(f"the encoding {options.encoding} is unknown: try utf-8 or windows-1252")
     for field in options.columns:
         if field not in FIELDS:
