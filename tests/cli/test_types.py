@@ -86,6 +86,7 @@ def test_a_pack_may_state_its_format(tocsin, names, version):
     ("content", "message"),
     [
         ('format = 2\n[flood]\nphrases = ["a flood"]\nparent = "x"', "newer Tocsin"),
+        ('format = "1"\n[flood]\nphrases = ["a flood"]', "as in format = 1"),
         ('phrases = ["a flood"]', "`phrases` needs a type's heading"),
         ('[flood]\nphrase = "a flood"', "flood.phrases: Field required"),
     ],

@@ -82,6 +82,7 @@ def source_flags(command: Command) -> Command:
         given = {f.name: kwargs.pop(f.name) for f in fields(SourceOptions) if f.name in kwargs}
         return command(*args, options=SourceOptions(**given), **kwargs)
 
+    flagged: Command = with_options
     for flag in reversed(_FLAGS):
-        with_options = flag(with_options)
-    return with_options
+        flagged = flag(flagged)
+    return flagged

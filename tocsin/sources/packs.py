@@ -34,8 +34,8 @@ def read_pack(pack: str) -> list[EventType]:
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise TocsinError(f"{path} is not TOML: {error}") from None
     # A table of this name is a type like any other.
-    if type(content.get("format")) is int and content.pop("format") > _FORMAT:
-        raise TocsinError(f"{path} was written for a newer Tocsin: upgrade to add it")
+    if not isinstance(content.get("format"), dict):
+        _check_format(path, content.pop("format", _FORMAT))
     try:
         tables = TypeAdapter(dict[str, _Table]).validate_python(content)
     except ValidationError as error:
@@ -43,6 +43,13 @@ def read_pack(pack: str) -> list[EventType]:
     if not tables:
         raise TocsinError(f"{path} has no types")
     return [EventType(name=name, **table.model_dump()) for name, table in tables.items()]
+
+
+def _check_format(path: Path, stated: object) -> None:
+    if not isinstance(stated, int):
+        raise TocsinError(f"{path} is not a pack: its format is a number, as in format = {_FORMAT}")
+    if stated > _FORMAT:
+        raise TocsinError(f"{path} was written for a newer Tocsin: upgrade to add it")
 
 
 def _fault(error: ValidationError) -> str:
