@@ -18,7 +18,9 @@ def _day(context: click.Context, flag: click.Parameter, value: str | None) -> dt
 
 @click.command()
 @format_flag("jsonl", "csv", "geojson", help="The CSV has ACLED's columns.")
-@click.option("--all", "unclassified", is_flag=True, help="Add the incidents that fit no type.")
+@click.option(
+    "--all", "unclassified", is_flag=True, help="Add those that fit no type, or are doubtful."
+)
 @click.option("--type", "types", multiple=True, metavar="NAME", help="Of this type. Repeatable.")
 @click.option(
     "--country", "countries", multiple=True, metavar="NAME", help="A code or a name. Repeatable."

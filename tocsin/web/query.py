@@ -28,7 +28,7 @@ class Filters(BaseModel):
     min_killed: int = Field(0, ge=0, le=10**9)
     min_sources: int = Field(0, ge=0, le=10**9, description="Counts independent sources.")
     min_confidence: float = Field(0, ge=0, le=1)
-    all: bool = Field(False, description="Add the incidents that fit no type.")
+    all: bool = Field(False, description="Add those that fit no type, or are doubtful.")
 
     @model_validator(mode="before")
     @classmethod
