@@ -14,6 +14,8 @@ from tocsin.schemas.readings import Extent, Relation
 # first, special token is absent.
 HEADS = {"causal": 1, "pointers": 6}
 
+# F1 on the validation rows is best a little under even odds.
+_LEAST_LOGIT = -0.5
 # Punctuation that lies between spans. A full stop that touches a word may be an abbreviation's.
 _SEPARATOR = re.compile(r"[,;:\-–—]+|(?<=\s)\.+")
 
@@ -44,7 +46,7 @@ class Tagger:
         for rows, states in self._network.engine.in_batches(encoded["input_ids"]):
             causal, pointers = (part.cpu() for part in apply_heads(self._network, states))
             for row, logit, scores in zip(rows, causal, pointers, strict=True):
-                if logit > 0:
+                if logit > _LEAST_LOGIT:
                     relations[row] = decode(sentences[row], encoded["offset_mapping"][row], scores)
         return relations
 
