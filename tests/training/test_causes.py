@@ -1,10 +1,14 @@
 import pytest
 from pytest import approx
 
+from tests.fakes import FakeModels, MemoryCache
 from tests.training.builders import values
+from tocsin.schemas.article import Article
+from tocsin.schemas.registry import Registry
 from tocsin.schemas.spans import Cause
+from tocsin.stages.analyse.analyser import Analyser
 from tocsin.training.causal_rows import CausalRow
-from tocsin.training.evaluation.causes import score_sentences, score_tokens
+from tocsin.training.evaluation.causes import causes_in, score_sentences, score_tokens
 from tocsin.training.evaluation.spans import fair_counts
 
 TEXT = "Shops shut because drivers struck over pay"
@@ -79,3 +83,12 @@ def test_token_f1_and_exact_match():
     assert values(short) == approx({"token_f1": (2 + 4 * 2 / 3 + 1 / 2) / 7, "exact_match": 0})
     whole = score_tokens([row], [[given("drivers struck over pay", "Shops shut")]])
     assert values(whole) == {"token_f1": 1, "exact_match": 1}
+
+
+def test_the_causes_scored_are_those_that_annotate_gives():
+    texts = [f"It rained. <b>{TEXT}</b>. Buses stopped after fuel ran out.", "It rained.", TEXT]
+    models, articles = FakeModels(), [Article(text=text) for text in texts]
+    annotations = Analyser(models, MemoryCache()).annotate(articles, Registry())
+    found = causes_in([CausalRow(text=text, label=1) for text in [" ", *texts]], models.tag)
+    assert list(map(len, found)) == [0, 2, 0, 1]
+    assert found[1:] == [annotation.causes for annotation in annotations]

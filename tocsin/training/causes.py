@@ -1,19 +1,20 @@
 """Trains the cause and effect tagger."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
 import torch
-from sklearn.metrics import f1_score
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from tocsin.errors import TocsinError
+from tocsin.models.network import Network
 from tocsin.models.tagger import HEADS, Tagger, apply_heads
 from tocsin.schemas.readings import Extent, Relation
 from tocsin.training.causal_rows import CausalRow
+from tocsin.training.evaluation.causes import causes_in, score_sentences
 from tocsin.training.loop import Options, adapt, fit, trained_tensors
 from tocsin.training.offsets import Offsets
 from tocsin.training.rows import is_validation, read_rows
@@ -23,6 +24,7 @@ from tocsin.training.trained import Trained
 _ADDED_SPACE = re.compile(
     r" (?=[,.;:!?%)\]”’](?: |$)|'s |n't )|(?<=[(\[“‘]) |(?<=’) (?=(?:s|t|re|ve|ll|d|m) )"
 )
+_RECORDED = ("causal_f1", "span_f1", "exact_span_f1")
 
 
 class _Example(NamedTuple):
@@ -46,17 +48,31 @@ def detokenise(row: CausalRow) -> _Example:
     return _Example(_ADDED_SPACE.sub("", row.text), relations, row.causal)
 
 
-def train(paths: Sequence[Path], options: Options) -> Trained:
-    held: list[_Example] = []
-    kept: list[_Example] = []
+def split(paths: Sequence[Path]) -> tuple[list[CausalRow], list[CausalRow]]:
+    """The rows to train on, and those set aside for validation."""
+    kept: list[CausalRow] = []
+    held: list[CausalRow] = []
     for row in read_rows(paths, CausalRow):
         if row.split in (None, "train"):
-            (held if is_validation(str(row.doc_id or row.text)) else kept).append(detokenise(row))
+            (held if is_validation(str(row.doc_id or row.text)) else kept).append(row)
+    return kept, held
+
+
+def start(options: Options, heads: Mapping[str, int]) -> Network:
+    network = adapt(options, heads)
+    # On a CPU, the backward pass of fused attention takes as long as all the rest.
+    network.trunk.set_attn_implementation("eager")
+    return network
+
+
+def train(paths: Sequence[Path], options: Options) -> Trained:
+    rows, held = split(paths)
+    kept = list(map(detokenise, rows))
     if not any(example.relations for example in kept):
         raise TocsinError("no training row marks a cause and its effect")
     if all(example.causal for example in kept):
         raise TocsinError("every training row is causal: add some with no cause")
-    network = adapt(options, HEADS)
+    network = start(options, HEADS)
     encoded = network.tokenize([example.text for example in kept])
     targets = [
         [found for relation in example.relations if (found := _pointers(relation, offsets))]
@@ -76,21 +92,9 @@ def train(paths: Sequence[Path], options: Options) -> Trained:
     return Trained(trained_tensors(network), [], scores)
 
 
-def _score(tagger: Tagger, rows: Sequence[_Example]) -> dict[str, float]:
-    found = tagger.tag([row.text for row in rows])
-    causal = [(guess, gold) for guess, (_, gold, _) in zip(found, rows, strict=True) if gold]
-    hits = sum(
-        max((guess.cause == r.cause) + (guess.effect == r.effect) for r in gold)
-        for guess, gold in causal
-        if guess
-    )
-    spans = sum(2 * bool(guess) + 2 * len(gold) for guess, gold in causal)
-    return {
-        "causal_f1": f1_score(
-            [row.causal for row in rows], list(map(bool, found)), zero_division=0
-        ),
-        "exact_span_f1": 2 * hits / max(spans, 1),
-    }
+def _score(tagger: Tagger, rows: Sequence[CausalRow]) -> dict[str, float]:
+    scores = score_sentences(rows, causes_in(rows, tagger.tag)).scores
+    return {name: scores[name].value for name in _RECORDED if name in scores}
 
 
 def _pointers(relation: Relation, offsets: Sequence[Extent]) -> list[int] | None:
