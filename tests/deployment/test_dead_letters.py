@@ -3,6 +3,7 @@ import json
 import pytest
 
 from tests.deployment.news import assert_whole, lost_and_doubled, news
+from tocsin.schemas.base import NEWER_FORMAT
 from tocsin.streams.kafka.dead_letters import isolate
 from tocsin.streams.kafka.topics import ALERTS, ARTICLES, EVENTS, REPORTS, Outgoing
 
@@ -57,8 +58,9 @@ def test_a_bad_message_on_any_topic_is_kept_with_its_reason_and_spares_its_batch
     assert [letter.raw for letter in from_articles] == [*REASONS, b""]
     assert all(REASONS[letter.raw] in letter.reason for letter in from_articles)
     assert {letter.topic: letter.reason for letter in letters if letter.raw == future} == (
-        dict.fromkeys([REPORTS, EVENTS, ALERTS], "format: Input should be 1")
+        dict.fromkeys([REPORTS, EVENTS, ALERTS], f"format: {NEWER_FORMAT}")
     )
+    assert NEWER_FORMAT in deployment.tocsin("reindex", code=1).stderr
     assert worker.metrics()["tocsin_dead_letters_total", "analyse"] == len(REASONS) + 1
     assert f"dead letters   {len(letters)}" in deployment.tocsin("status").stdout
 

@@ -4,6 +4,7 @@ import pytest
 
 from tests.deployment.harness import delete_indices, new_settings, scratch_store
 from tests.link.builders import Pipeline, report
+from tocsin.errors import TocsinError
 from tocsin.schemas.event import EventFilter, Location
 from tocsin.settings import Settings
 from tocsin.stores.outage import OutageError
@@ -27,6 +28,14 @@ def test_an_older_snapshot_never_replaces_a_newer(pipeline, store):
     for dossiers in ([new], [old], [new, old]):
         assert store.publish(dossiers) == {}
         assert pipeline.events() == [new.event]
+
+
+def test_an_index_from_a_newer_version_is_refused(store):
+    with store.index.client() as client:
+        client.indices.put_mapping(index=store.index.alias("events"), meta={"format": 2})
+    for attempt in (store.writer.check, store.writer.set_up):
+        with pytest.raises(TocsinError, match="newer Tocsin"):
+            attempt()
 
 
 def test_changes_wait_for_a_lower_version_that_is_still_on_its_way(pipeline, store):

@@ -188,7 +188,7 @@ class Sentence:
         return self.is_name(end) and self.key(end) not in _AFTER_NAME
 
 
-def guess_language(text: str) -> str:
+def latin_language(text: str) -> str:
     """The Latin-script language whose ordinary words could be mistaken for names here."""
     words = text.lower().split()
     return max(("en", "es", "pt"), key=lambda code: sum(word in WORDS[code] for word in words))

@@ -12,7 +12,7 @@ from anyascii import anyascii
 
 from tocsin.facts.gazetteer import Entry, Kind, capital
 from tocsin.facts.place_datelines import dateline_end, is_byline, is_place_heading
-from tocsin.facts.place_mentions import Sentence, guess_language
+from tocsin.facts.place_mentions import Sentence, latin_language
 from tocsin.facts.place_namesakes import Context, Use, choose, uses_in
 from tocsin.facts.place_roles import ATTRIBUTE, BARE, NEARBY, points_home
 
@@ -56,7 +56,7 @@ class ArticlePlaces:
 
     def __init__(self, sentences: Sequence[str]) -> None:
         self._texts = sentences
-        self._language = guess_language(" ".join(text[:400] for text in sentences[:6]))
+        self._language = latin_language(" ".join(text[:400] for text in sentences[:6]))
         self._parsed: dict[int, _Parsed] = {}
         self._resolved: dict[int, list[_Clue]] = {}
 

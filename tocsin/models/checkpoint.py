@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, Self
+from typing import Self
 
 import torch
 from pydantic import BaseModel, ValidationError
@@ -10,12 +10,13 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 
 from tocsin.errors import TocsinError
+from tocsin.schemas.base import Format, explain
 
 SHIPPED = Path(__file__).parent / "weights"
 
 
 class Record(BaseModel):
-    format: Literal[1] = 1
+    format: Format = 1
     task: str
     base_model: str
     labels: list[str] = []
@@ -36,7 +37,9 @@ class Checkpoint:
         try:
             record = Record.model_validate_json((folder / "record.json").read_bytes())
             tensors = load_file(folder / "weights.safetensors")
-        except (OSError, ValidationError, SafetensorError) as error:
+        except ValidationError as error:
+            raise TocsinError(f"cannot use {folder / 'record.json'}: {explain(error)}") from None
+        except (OSError, SafetensorError) as error:
             raise TocsinError(
                 f"{folder} does not hold a model from `tocsin train {task}`: {error}"
             ) from error

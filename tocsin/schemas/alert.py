@@ -3,14 +3,14 @@
 import datetime as dt
 from typing import Literal, Self
 
-from tocsin.schemas.base import Record
+from tocsin.schemas.base import Format, Record
 from tocsin.schemas.event import Citation
 
 
 class Alert(Record):
     """Decided once and never changed. `id` is also the idempotency key of its deliveries."""
 
-    format: Literal[1] = 1
+    format: Format = 1
     id: str
     kind: Literal["event", "surge", "emerging_type"]
     rule: str | None
@@ -31,7 +31,7 @@ class Alert(Record):
 class Delivery(Record):
     """One alert on its way to one receiver."""
 
-    format: Literal[1] = 1
+    format: Format = 1
     alert: Alert
     receiver: str
     state: Literal["pending", "delivered", "failed"] = "pending"

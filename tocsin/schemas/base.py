@@ -1,7 +1,18 @@
 import hashlib
-from typing import ClassVar
+from typing import Annotated, ClassVar, Literal
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
+
+NEWER_FORMAT = "written by a newer Tocsin: upgrade to read it"
+
+
+def _refuse_newer(version: object) -> object:
+    if isinstance(version, int) and version > 1:
+        raise ValueError(NEWER_FORMAT)
+    return version
+
+
+Format = Annotated[Literal[1], BeforeValidator(_refuse_newer)]
 
 
 class Record(BaseModel):

@@ -1,11 +1,11 @@
 """The records that only a deployment has."""
 
 import datetime as dt
-from typing import ClassVar, Literal
+from typing import ClassVar
 
 from pydantic import ConfigDict
 
-from tocsin.schemas.base import Document, Record
+from tocsin.schemas.base import Document, Format, Record
 
 
 class DeadLetter(Record):
@@ -13,7 +13,7 @@ class DeadLetter(Record):
 
     model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
 
-    format: Literal[1] = 1
+    format: Format = 1
     id: str  # the same however often the message is read
     topic: str  # without the prefix
     position: str
@@ -29,5 +29,5 @@ class CurrentEncoder(Document):
     """That of the analyser started last, so that two encoders never undo each other's work."""
 
     key: ClassVar[str] = "encoder"
-    format: Literal[1] = 1
+    format: Format = 1
     fingerprint: str | None = None

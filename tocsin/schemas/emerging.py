@@ -4,7 +4,7 @@ from typing import ClassVar, Literal
 
 from pydantic import Field
 
-from tocsin.schemas.base import Document, Record
+from tocsin.schemas.base import Document, Format, Record
 
 Outcome = Literal["accepted", "dismissed"]
 
@@ -17,5 +17,5 @@ class Decision(Record):
 
 class Decisions(Document):
     key: ClassVar[str] = "emerging"
-    format: Literal[1] = 1
+    format: Format = 1
     by_alert: dict[str, Decision] = Field(default_factory=dict)

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import ClassVar, Literal
 
-from tocsin.schemas.base import Document, Record
+from tocsin.schemas.base import Document, Format, Record
 
 
 class Feed(Record):
@@ -29,7 +29,7 @@ class Feed(Record):
 
 class Feeds(Document):
     key: ClassVar[str] = "feeds"
-    format: Literal[1] = 1
+    format: Format = 1
     feeds: dict[str, Feed] = {}
 
     def listed(self) -> list[Feed]:

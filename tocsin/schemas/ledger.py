@@ -1,10 +1,10 @@
 """The linker's state, and the unit in which it changes."""
 
 import datetime as dt
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from tocsin.schemas.alert import Alert, Delivery
-from tocsin.schemas.base import Record
+from tocsin.schemas.base import Format, Record
 from tocsin.schemas.event import Event
 from tocsin.schemas.report import Embedding, Report
 
@@ -19,7 +19,7 @@ class Entry(NamedTuple):
 class Dossier(Record):
     """An event with the reports behind it: a whole snapshot. A merged event has no reports."""
 
-    format: Literal[1] = 1
+    format: Format = 1
     event: Event
     reports: list[Report]
     born: int  # the offset of its first report
@@ -29,7 +29,7 @@ class Dossier(Record):
 class Signature(Record):
     """The little that the linker keeps in memory of each live event."""
 
-    format: Literal[1] = 1
+    format: Format = 1
     id: str
     touched: int  # the offset of its last new report
     type: str

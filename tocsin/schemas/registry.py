@@ -3,9 +3,9 @@
 import tomllib
 from functools import cache
 from pathlib import Path
-from typing import ClassVar, Literal
+from typing import ClassVar
 
-from tocsin.schemas.base import Document, Record
+from tocsin.schemas.base import Document, Format, Record
 
 
 class EventType(Record):
@@ -25,7 +25,7 @@ class Registry(Document):
     """Only the user's changes are stored, so that an upgrade can better the built-in phrases."""
 
     key: ClassVar[str] = "registry"
-    format: Literal[1] = 1
+    format: Format = 1
     version: int = 0
     added: tuple[EventType, ...] = ()
     removed: tuple[str, ...] = ()

@@ -2,11 +2,11 @@
 
 import base64
 import datetime as dt
-from typing import Annotated, Literal
+from typing import Annotated
 
 from pydantic import BeforeValidator, PlainSerializer
 
-from tocsin.schemas.base import Record
+from tocsin.schemas.base import Format, Record
 from tocsin.schemas.event import Citation, Fact
 from tocsin.schemas.spans import Cause, Quote
 
@@ -55,7 +55,7 @@ class Embedding(Record):
 
 
 class Report(Record):
-    format: Literal[1] = 1
+    format: Format = 1
     id: str
     article: Citation
     outlet: str

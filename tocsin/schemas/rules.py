@@ -4,7 +4,7 @@ from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field
 
-from tocsin.schemas.base import Document, Record
+from tocsin.schemas.base import Document, Format, Record
 from tocsin.schemas.event import UNCLASSIFIED
 
 
@@ -44,7 +44,7 @@ Rule = Annotated[EventRule | SurgeRule, Field(discriminator="kind")]
 
 class Rules(Document):
     key: ClassVar[str] = "rules"
-    format: Literal[1] = 1
+    format: Format = 1
     rules: tuple[Rule, ...] = ()
 
 
@@ -59,7 +59,7 @@ class Receiver(Record):
 
 class Receivers(Document):
     key: ClassVar[str] = "receivers"
-    format: Literal[1] = 1
+    format: Format = 1
     receivers: tuple[Receiver, ...] = ()
 
     @property

@@ -12,7 +12,7 @@ from wordfreq import zipf_frequency
 
 from tocsin.facts.calendar_words import MONTHS, WEEKDAYS
 from tocsin.facts.gazetteer import Kind, lookup, word_frequency
-from tocsin.facts.place_mentions import guess_language
+from tocsin.facts.place_mentions import latin_language
 from tocsin.facts.place_names import fold as name_key
 from tocsin.facts.place_names import is_devanagari
 from tocsin.facts.wording import fold, phrases
@@ -73,7 +73,7 @@ def plain_words(sentence: str) -> list[str]:
 
 def mark_particulars(sentence: str) -> Iterator[str | None]:
     """Each word in lower case. None stands for punctuation, or for who, where, when, how many."""
-    language = guess_language(sentence)
+    language = latin_language(sentence)
     tokens = _TOKEN.findall(sentence)
     long_words = [token for token in tokens if len(token) > 3]
     # In a Title Case headline, capitals say nothing about names.

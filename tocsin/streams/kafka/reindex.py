@@ -4,11 +4,13 @@ import logging
 from collections.abc import Callable, Mapping, Sequence
 from itertools import islice
 
+from tocsin.errors import TocsinError
 from tocsin.schemas.alert import Alert
+from tocsin.schemas.base import NEWER_FORMAT
 from tocsin.schemas.ledger import Dossier
 from tocsin.stores.deployment import DeploymentStore
 from tocsin.streams.kafka.broker import Broker
-from tocsin.streams.kafka.dead_letters import parse_each
+from tocsin.streams.kafka.dead_letters import T, parse_each
 from tocsin.streams.kafka.topics import ALERTS, EVENTS, Message
 
 log = logging.getLogger(__name__)
@@ -21,12 +23,10 @@ def rebuild(broker: Broker, store: DeploymentStore) -> None:
     writer = store.writer
 
     def put_events(batch: Sequence[Message], index: str) -> Mapping[str, str]:
-        dossiers, _ = parse_each(batch, Dossier.model_validate_json)
-        return writer.put_events(list(dossiers.values()), index)
+        return writer.put_events(_readable(batch, Dossier.model_validate_json), index)
 
     def put_alerts(batch: Sequence[Message], index: str) -> Mapping[str, str]:
-        alerts, _ = parse_each(batch, Alert.model_validate_json)
-        return writer.put_alerts(list(alerts.values()), index)
+        return writer.put_alerts(_readable(batch, Alert.model_validate_json), index)
 
     def put_held_events(index: str) -> None:
         """An event too large for Kafka is only in Redis."""
@@ -34,6 +34,7 @@ def rebuild(broker: Broker, store: DeploymentStore) -> None:
         while dossiers := list(islice(held, _BATCH)):
             _warn(writer.put_events(dossiers, index))
 
+    writer.refuse_newer()
     broker.bounds(EVENTS)  # so that without Kafka nothing is begun
     events, alerts = writer.create_spare("events"), writer.create_spare("alerts")
     events_read = _copy(broker, EVENTS, {}, lambda batch: put_events(batch, events))
@@ -45,6 +46,14 @@ def rebuild(broker: Broker, store: DeploymentStore) -> None:
     _copy(broker, ALERTS, alerts_read, lambda batch: put_alerts(batch, alerts))
     put_held_events(events)
     store.set_swapping(False)
+
+
+def _readable(batch: Sequence[Message], parse: Callable[[bytes], T]) -> list[T]:
+    """Publishers have set the damaged messages aside, but a newer one may be a real record."""
+    parsed, faults = parse_each(batch, parse)
+    if any(NEWER_FORMAT in reason for reason in faults.values()):
+        raise TocsinError(f"the topics hold records that were {NEWER_FORMAT}")
+    return list(parsed.values())
 
 
 def _copy(
