@@ -37,8 +37,13 @@ def test_an_abbreviation_keeps_its_full_stop_and_a_signal_may_be_absent():
     assert found == ["Acme Co.", "we left", None]
 
 
+def test_a_hindi_span_keeps_its_vowel_signs_and_leaves_the_danda():
+    found = decoded("बम से आग लगी।", "बम", "बम", "आग", "। लग ी", "स", "स े")
+    assert found == ["बम", "आग लगी", "से"]
+
+
 @settings(derandomize=True, deadline=None, max_examples=60)
-@given(st.text("abé द,.-( ", max_size=40), st.integers(0, 1000))
+@given(st.text("abé दी,.-( ", max_size=40), st.integers(0, 1000))
 def test_any_scores_give_whole_words_that_do_not_overlap(sentence, seed):
     extents = offsets(sentence)
     pointers = torch.randn(6, len(extents), generator=torch.Generator().manual_seed(seed))

@@ -1,9 +1,9 @@
 """Finds the cause, the effect and the word that signals them in a sentence."""
 
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import regex
 import torch
 
 from tocsin.models.engine import States
@@ -17,7 +17,9 @@ HEADS = {"causal": 1, "pointers": 6}
 # F1 on the validation rows is best a little under even odds.
 _LEAST_LOGIT = -0.5
 # Punctuation that lies between spans. A full stop that touches a word may be an abbreviation's.
-_SEPARATOR = re.compile(r"[,;:\-–—]+|(?<=\s)\.+")
+_SEPARATOR = regex.compile(r"[,;:\-–—।]+|(?<=\s)\.+")
+# Marks count, or a Hindi word could be cut at any of its vowel signs.
+_IN_WORD = regex.compile(r"[\p{L}\p{M}\p{N}]")
 
 
 class TaggerOutput(NamedTuple):
@@ -54,8 +56,8 @@ class Tagger:
 def decode(sentence: str, offsets: Sequence[Extent], pointers: torch.Tensor) -> Relation | None:
     """Choose the likeliest cause and effect that are whole words and do not overlap."""
     extents = [_trim(sentence, extent) for extent in offsets]
-    opens = torch.tensor([s < e and not sentence[s - 1 : s].isalnum() for s, e in extents])
-    closes = torch.tensor([s < e and not sentence[e : e + 1].isalnum() for s, e in extents])
+    opens = torch.tensor([s < e and not _IN_WORD.match(sentence[s - 1 : s]) for s, e in extents])
+    closes = torch.tensor([s < e and not _IN_WORD.match(sentence[e : e + 1]) for s, e in extents])
     worded = torch.tensor([not _SEPARATOR.fullmatch(sentence, s, e) for s, e in extents])
     allowed = ((opens & worded)[:, None] & (closes & worded)[None, :]).triu()
     pointers = pointers[:, : len(extents)]
