@@ -13,7 +13,11 @@ MINILM = (
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
     "@e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
 )
-_DEBERTA = "MoritzLaurer/deberta-v3-base-zeroshot-v2.0@8e7e5af5983a0ddb1a5b45a38b129ab69e2258e8"
+# No preset changes the encoder: the linker's weights, and those of added types, are fitted to it.
+_NLI = {
+    "base": "MoritzLaurer/deberta-v3-base-zeroshot-v2.0@8e7e5af5983a0ddb1a5b45a38b129ab69e2258e8",
+    "large": "MoritzLaurer/deberta-v3-large-zeroshot-v2.0@cf44676c28ba7312e5c5f8f8d2c22b3e0c9cdae2",
+}
 
 
 class Settings(BaseSettings):
@@ -24,8 +28,20 @@ class Settings(BaseSettings):
     precision: Literal["fast", "full"] = Field(
         "fast", description="fast (int8 on a CPU, float16 on a GPU), or full (float32)."
     )
+    workers: int | None = Field(
+        None,
+        ge=1,
+        le=256,
+        description="Processes that analyse in `run` (default: by the hardware).",
+    )
+    preset: Literal["base", "large"] = Field(
+        "base", description="base, or large for a larger NLI model. It is meant for a GPU."
+    )
     encoder: str = Field(MINILM, description="The sentence encoder: a hub name or a folder.")
-    nli: str = Field(_DEBERTA, description="The NLI model: a hub name or a folder.")
+    nli: str = Field(
+        default_factory=lambda chosen: _NLI[chosen.get("preset", "base")],
+        description="The NLI model: a hub name or a folder. It overrules the preset.",
+    )
     classifier: Path | None = Field(None, description="The output of `tocsin train classifier`.")
     gate: Path | None = Field(None, description="The output of `tocsin train gate`.")
     causes: Path | None = Field(None, description="The output of `tocsin train causes`.")

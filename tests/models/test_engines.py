@@ -1,11 +1,17 @@
+from types import SimpleNamespace
+
 import pytest
 import torch
 import transformers
+from sentence_transformers import SentenceTransformer
+from sentence_transformers.sentence_transformer.modules import Pooling, Transformer
 
 from tocsin.errors import TocsinError
-from tocsin.models.device import open_engine, pick_device
-from tocsin.models.engine import TorchEngine
+from tocsin.models.device import load_engine, pick_device, processes_to_feed
+from tocsin.models.encoder import Encoder
+from tocsin.models.engine import Blueprint, TorchEngine
 from tocsin.models.hub import fetch
+from tocsin.settings import Settings
 
 ROWS = [[1, *range(3, 3 + length), 2] for length in (20, 1, 9, 40, 9, 3)]
 CPU = torch.device("cpu")
@@ -17,7 +23,14 @@ def model(monkeypatch, tmp_path):
     torch.manual_seed(0)
     sizes = {"hidden_size": 32, "num_attention_heads": 2, "intermediate_size": 64}
     config = transformers.BertConfig(vocab_size=64, num_hidden_layers=2, **sizes)
-    return transformers.BertModel(config).eval()
+    model = transformers.BertModel(config).eval()
+    model.save_pretrained(tmp_path / "model")
+    model.name_or_path = str(tmp_path / "model")
+    return model
+
+
+def open_engine(model, device, *, fast):
+    return load_engine(Blueprint(model.name_or_path, "plain", lambda: model), device, fast=fast)
 
 
 @torch.inference_mode()
@@ -35,15 +48,71 @@ def test_int8_agrees_with_full_precision_whatever_the_batch(model):
     assert torch.allclose(pooled(engine, ROWS[2:3])[0], pooled(engine)[2], atol=1e-6)
 
 
-def test_a_model_is_compiled_once_and_again_when_its_weights_change(model, tmp_path):
-    open_engine(model, CPU, fast=True)
-    [compiled] = tmp_path.rglob("*.onnx")
-    written = compiled.stat().st_mtime_ns
-    open_engine(model, CPU, fast=True)
-    assert compiled.stat().st_mtime_ns == written
-    model.encoder.layer[1].output.dense.weight.data += 0.1
-    open_engine(model, CPU, fast=True)
-    assert len(list(tmp_path.rglob("*.onnx"))) == 2
+def test_int8_copes_with_a_token_that_deberta_gives_huge_values(model):
+    sizes = {"hidden_size": 32, "num_attention_heads": 2, "intermediate_size": 64}
+    config = transformers.DebertaV2Config(vocab_size=64, num_hidden_layers=1, **sizes)
+    deberta = transformers.DebertaV2Model(config).eval()
+    deberta.name_or_path = model.name_or_path
+    feed = deberta.encoder.layer[0]
+    feed.output.dense.weight.data *= 100
+    feed.intermediate.register_forward_hook(
+        lambda _, __, values: torch.cat([values[:, :1] * 1000, values[:, 1:]], 1)
+    )
+    full = pooled(open_engine(deberta, CPU, fast=False))
+    assert torch.allclose(pooled(open_engine(deberta, CPU, fast=True)), full, atol=0.05)
+
+
+def test_a_compiled_model_is_not_built_again_until_its_files_change(model):
+    first = pooled(open_engine(model, CPU, fast=True))
+    unbuilt = Blueprint(model.name_or_path, "plain", lambda: pytest.fail("it was built again"))
+    assert torch.equal(pooled(load_engine(unbuilt, CPU, fast=True)), first)
+
+    model.encoder.layer[1].output.LayerNorm.bias.data += 1
+    adapted = Blueprint(model.name_or_path, "adapted", lambda: model)
+    assert torch.allclose(pooled(load_engine(adapted, CPU, fast=True)), first + 1, atol=1e-4)
+    model.save_pretrained(model.name_or_path)
+    assert torch.allclose(pooled(open_engine(model, CPU, fast=True)), first + 1, atol=1e-4)
+
+
+@pytest.mark.parametrize("pooling", ["mean", "cls"])
+def test_an_encoder_pools_as_it_was_published(model, tmp_path, pooling):
+    words = "[PAD] [UNK] [CLS] [SEP] [MASK] police fired tear gas".split()
+    tokenizer = transformers.BertTokenizer({word: n for n, word in enumerate(words)})
+    tokenizer.save_pretrained(model.name_or_path)
+    modules = [Transformer(model.name_or_path, max_seq_length=5), Pooling(32, pooling)]
+    published = SentenceTransformer(modules=modules, device="cpu")
+    published.save(str(tmp_path / "encoder"), create_model_card=False)
+    texts = ["Police fired tear gas", "gas"]
+    vectors = Encoder(str(tmp_path / "encoder"), CPU, fast=False).encode(texts)
+    assert vectors == pytest.approx(published.encode(texts), abs=1e-5)
+
+
+def test_half_precision_agrees_with_full(model):
+    full = pooled(TorchEngine(model))
+    assert torch.allclose(pooled(TorchEngine(model.half())), full, atol=0.02)
+
+
+@pytest.mark.parametrize(
+    ("device", "cores", "gigabytes", "processes"),
+    [("cpu", 2, 0, 1), ("cpu", 48, 0, 8), ("cuda", 16, 80, 15), ("cuda", 16, 4, 1)],
+)
+def test_the_number_of_processes_suits_the_hardware(
+    monkeypatch, device, cores, gigabytes, processes
+):
+    card = SimpleNamespace(total_memory=gigabytes * 10**9)
+    monkeypatch.setattr("loky.cpu_count", lambda: cores)
+    monkeypatch.setattr("torch.cuda.get_device_properties", lambda _: card)
+    assert processes_to_feed(torch.device(device)) == processes
+
+
+def test_a_preset_chooses_the_nli_model_unless_one_is_named(monkeypatch):
+    base = Settings.load()
+    monkeypatch.setenv("TOCSIN_PRESET", "large")
+    assert "large" in Settings.load().nli
+    assert Settings.load().encoder == base.encoder
+    assert Settings.load(nli="own").nli == "own"
+    with pytest.raises(TocsinError, match="preset"):
+        Settings.load(preset="huge")
 
 
 def test_batches_shrink_after_running_out_of_memory(model):

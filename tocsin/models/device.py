@@ -1,9 +1,15 @@
+import loky  # type: ignore[import-untyped]
 import torch
 import transformers
 
 from tocsin.errors import TocsinError
-from tocsin.models.engine import Engine, TorchEngine
+from tocsin.models.engine import Blueprint, Engine, TorchEngine
 from tocsin.models.quantized import QuantizedEngine
+from tocsin.schemas.base import digest
+
+# Python is about a sixth of the work on a CPU, and a process can run it on one core only.
+_CORES_PER_PROCESS = 6
+_GPU_BYTES_PER_PROCESS = 5 * 10**9
 
 
 def pick_device(name: str = "auto") -> torch.device:
@@ -31,9 +37,27 @@ def has_bfloat16(device: torch.device) -> bool:
     return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
-def open_engine(model: transformers.PreTrainedModel, device: torch.device, *, fast: bool) -> Engine:
+def processes_to_feed(device: torch.device) -> int:
+    """How many analysing processes keep this hardware busy."""
+    cores: int = loky.cpu_count()
+    if device.type == "cpu":
+        return max(1, cores // _CORES_PER_PROCESS)
+    room: int = torch.cuda.get_device_properties(device).total_memory // _GPU_BYTES_PER_PROCESS
+    # One core is left for reading and linking.
+    return max(1, min(cores - 1, room))
+
+
+def load_engine(blueprint: Blueprint, device: torch.device, *, fast: bool) -> Engine:
     """`fast` means int8 on a CPU, and half precision on a GPU."""
-    model.eval()
     if fast and device.type == "cpu":
-        return QuantizedEngine(model)
+        return QuantizedEngine(blueprint)
+    model = blueprint.build().eval()
     return TorchEngine(model.to(device, torch.float16 if fast else torch.float32))
+
+
+def open_engine(
+    model: "transformers.PreTrainedModel", device: torch.device, *, fast: bool
+) -> Engine:
+    """For a model that is already built."""
+    variant = digest(*(str(weight.flatten()[:64].tolist()) for weight in model.parameters()))
+    return load_engine(Blueprint(model.name_or_path, variant, lambda: model), device, fast=fast)

@@ -1,12 +1,12 @@
 """Runs a transformer on rows of token ids, in the way that suits the device."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple, Protocol
 
+import numpy as np
 import torch
 import transformers
-from torch.nn.utils.rnn import pad_sequence
 
 from tocsin.models.batching import batches_by_length
 
@@ -25,8 +25,16 @@ class States(NamedTuple):
 
     @property
     def pooled(self) -> torch.Tensor:
-        weights = self.mask / self.mask.sum(1, keepdim=True)
+        weights = self.mask.float() / self.mask.sum(1, keepdim=True)
         return (self.values * weights.unsqueeze(-1)).sum(1)
+
+
+class Blueprint(NamedTuple):
+    """A transformer that need not be built if it has been compiled before."""
+
+    base: str  # the hub name or folder of the pretrained model
+    variant: str  # tells it from all else that is built on that base
+    build: Callable[[], "transformers.PreTrainedModel"]
 
 
 class Engine(Protocol):
@@ -35,13 +43,15 @@ class Engine(Protocol):
 
 
 def pad(token_ids: Rows, filler: int) -> tuple[torch.Tensor, torch.Tensor]:
-    rows = [torch.tensor(ids) for ids in token_ids]
-    padded = pad_sequence(rows, batch_first=True, padding_value=filler)
-    return padded, torch.arange(padded.shape[1]) < torch.tensor([[len(row)] for row in rows])
+    lengths = np.array([len(ids) for ids in token_ids])
+    mask = np.arange(lengths.max()) < lengths[:, None]
+    padded = np.full(mask.shape, filler, np.int64)
+    padded[mask] = np.concatenate(token_ids)
+    return torch.from_numpy(padded), torch.from_numpy(mask)
 
 
 class TorchEngine:
-    def __init__(self, model: transformers.PreTrainedModel) -> None:
+    def __init__(self, model: "transformers.PreTrainedModel") -> None:
         self._model = model
         self._most_tokens = max(_BATCH_TOKENS.values())
 

@@ -2,14 +2,25 @@
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 
 from tocsin.models.checkpoint import Checkpoint
-from tocsin.models.hub import load_tokenizer
+from tocsin.models.network import MAX_TOKENS
+from tocsin.models.prepared import open_tokenizer
 
 
 def distinct_tokens(base_model: str, texts: Sequence[str]) -> list[list[int]]:
-    encoded = load_tokenizer(base_model)([text.lower() for text in texts])
-    return [sorted(set(ids)) for ids in encoded["input_ids"]]
+    special = open_tokenizer(base_model, MAX_TOKENS).encode("").ids
+    return [
+        sorted(set(special).union(*(_subwords(base_model, word) for word in text.lower().split())))
+        for text in texts
+    ]
+
+
+@lru_cache(maxsize=200_000)
+def _subwords(base_model: str, word: str) -> tuple[int, ...]:
+    """Few words are new, so this is several times faster than tokenizing each sentence."""
+    return tuple(open_tokenizer(base_model, MAX_TOKENS).encode(word, add_special_tokens=False).ids)
 
 
 class Gate:

@@ -43,11 +43,9 @@ def fetch(model: str) -> Path:
 
 
 @cache
-def load_tokenizer(model: str) -> transformers.PreTrainedTokenizerBase:
-    """Shared between models, because a multilingual vocabulary takes hundreds of megabytes."""
-    tokenizer: transformers.PreTrainedTokenizerBase
-    tokenizer = transformers.AutoTokenizer.from_pretrained(fetch(model))
-    return tokenizer
+def load_tokenizer(model: str) -> "transformers.PreTrainedTokenizerBase":
+    """For training. It is slow to load, and cannot be shared between threads."""
+    return transformers.AutoTokenizer.from_pretrained(fetch(model))
 
 
 def _snapshot(model: str, *, offline: bool) -> Path:

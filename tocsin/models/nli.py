@@ -1,13 +1,16 @@
 """The NLI model, used as it was published: tuning it on some types would ruin it for new ones."""
 
+import json
 from collections.abc import Sequence
 
 import torch
 import transformers
 
 from tocsin.errors import TocsinError
-from tocsin.models.device import open_engine
-from tocsin.models.hub import fetch, load_tokenizer
+from tocsin.models.device import load_engine
+from tocsin.models.engine import Blueprint
+from tocsin.models.hub import fetch
+from tocsin.models.prepared import open_tokenizer
 
 _HYPOTHESIS = "This text is about {}."
 _MAX_TOKENS = 112
@@ -15,16 +18,21 @@ _MAX_TOKENS = 112
 
 class Entailer:
     def __init__(self, model: str, device: torch.device, *, fast: bool) -> None:
-        self._tokenizer = load_tokenizer(model)
-        load = transformers.AutoModelForSequenceClassification.from_pretrained
-        network = load(fetch(model), dtype="auto")
-        labels = {name.lower(): n for name, n in network.config.label2id.items()}
+        folder = fetch(model)
+        config = json.loads((folder / "config.json").read_bytes())
+        labels = {name.lower(): int(n) for n, name in config.get("id2label", {}).items()}
         if "entailment" not in labels:
             raise TocsinError(f"{model} is not an NLI model: it has no label `entailment`")
-        if getattr(network.config, "type_vocab_size", 0) > 1:
+        if config.get("type_vocab_size", 0) > 1:
             raise TocsinError(f"{model} needs segment ids: choose a RoBERTa or DeBERTa NLI model")
         self._entailment = labels["entailment"]
-        self._engine = open_engine(network, device, fast=fast)
+        self._tokenizer = open_tokenizer(model, _MAX_TOKENS)
+
+        def build() -> "transformers.PreTrainedModel":
+            load = transformers.AutoModelForSequenceClassification.from_pretrained
+            return load(folder, dtype="auto")
+
+        self._engine = load_engine(Blueprint(model, "nli", build), device, fast=fast)
 
     @torch.inference_mode()
     def entail(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
@@ -35,17 +43,17 @@ class Entailer:
 
     def _can_read(self, text: str) -> bool:
         """A model spells out an unknown script letter by letter."""
-        mostly_ascii = sum(map(str.isascii, text)) > len(text) / 2
-        return mostly_ascii or len(self._tokenizer.tokenize(text)) < len(text) / 2
+        if sum(map(str.isascii, text)) > len(text) / 2:
+            return True
+        tokens = self._tokenizer.encode(text, add_special_tokens=False)
+        return len(tokens) + sum(map(len, tokens.overflowing)) < len(text) / 2
 
     def _entail(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
-        encoded = self._tokenizer(
-            [text for text, _ in pairs],
-            [_HYPOTHESIS.format(phrase) for _, phrase in pairs],
-            truncation=True,
-            max_length=_MAX_TOKENS,
+        encoded = self._tokenizer.encode_batch_fast(
+            [(text, _HYPOTHESIS.format(phrase)) for text, phrase in pairs]
         )
-        chances = torch.zeros(len(pairs))
-        for rows, states in self._engine.in_batches(encoded["input_ids"]):
-            chances[rows] = states.values.softmax(-1)[:, self._entailment].cpu()
-        return chances.tolist()
+        chances: dict[int, float] = {}
+        for rows, states in self._engine.in_batches([each.ids for each in encoded]):
+            entailed = states.values.softmax(-1)[:, self._entailment]
+            chances.update(zip(rows, entailed.tolist(), strict=True))
+        return [chances[row] for row in range(len(pairs))]

@@ -1,23 +1,38 @@
-"""All the models behind the stages' one protocol. Each is loaded when it is first needed."""
+"""All the models behind the stages' one protocol. Any number of threads may call them."""
 
 import hashlib
+import threading
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import TypeVar
 
+from tocsin.models.adapted import AdaptedNetwork
 from tocsin.models.checkpoint import Checkpoint
 from tocsin.models.classifier import Classifier
 from tocsin.models.device import pick_device
 from tocsin.models.encoder import Encoder
 from tocsin.models.gate import Gate
 from tocsin.models.hub import fetch
-from tocsin.models.network import Network
 from tocsin.models.nli import Entailer
 from tocsin.models.tagger import Tagger
 from tocsin.schemas.base import digest
 from tocsin.schemas.readings import Reading, Relation
 from tocsin.schemas.vector import Floats
 from tocsin.settings import Settings
+
+T = TypeVar("T")
+
+# Transformers changes torch's global state while it builds a model.
+_LOADING = threading.Lock()
+
+
+class _loaded_once(cached_property[T]):
+    """A model that is loaded when it is first needed, by one thread."""
+
+    def __get__(self, instance: object, owner: type | None = None) -> T:  # type: ignore[override]
+        with _LOADING:
+            return super().__get__(instance, owner)
 
 
 class TransformerModels:
@@ -58,29 +73,29 @@ class TransformerModels:
     def tag(self, sentences: Sequence[str]) -> list[Relation | None]:
         return self._tagger.tag(sentences) if sentences else []
 
-    @cached_property
+    @_loaded_once
     def _gate(self) -> Gate:
         return Gate(Checkpoint.load("gate", self._settings.gate))
 
-    @cached_property
+    @_loaded_once
     def _classifier(self) -> Classifier:
         checkpoint = Checkpoint.load("classifier", self._settings.classifier)
         return Classifier(
-            Network.restore(checkpoint, self._device, fast=self._fast), checkpoint.record.labels
+            AdaptedNetwork(checkpoint, self._device, fast=self._fast), checkpoint.record.labels
         )
 
-    @cached_property
+    @_loaded_once
     def _encoder(self) -> Encoder:
         return Encoder(self._settings.encoder, self._device, fast=self._fast)
 
-    @cached_property
+    @_loaded_once
     def _entailer(self) -> Entailer:
         return Entailer(self._settings.nli, self._device, fast=self._fast)
 
-    @cached_property
+    @_loaded_once
     def _tagger(self) -> Tagger:
         checkpoint = Checkpoint.load("causes", self._settings.causes)
-        return Tagger(Network.restore(checkpoint, self._device, fast=self._fast))
+        return Tagger(AdaptedNetwork(checkpoint, self._device, fast=self._fast))
 
 
 def _checksum(path: Path) -> str:
