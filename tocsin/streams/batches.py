@@ -1,19 +1,24 @@
+"""Reads ahead of a slow consumer, without ever making it wait for a quiet source."""
+
 import queue
 import threading
-from collections.abc import Iterable, Iterator
+import time
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 T = TypeVar("T")
+R = TypeVar("R")
 
 _PATIENCE_SECONDS = 0.5
 
 
-def in_batches(items: Iterable[T], size: int) -> Iterator[list[T]]:
-    """Yield full batches, and a short one whenever a live source pauses.
+def in_batches(items: Iterable[T], size: int, *, ahead: int = 0) -> Iterator[list[T]]:
+    """Yield full batches, and a short one when a live source is slow to fill it.
 
     If the source fails, all that it gave is yielded before its error is raised.
     """
-    waiting: queue.Queue[tuple[T] | BaseException | None] = queue.Queue(size)
+    waiting: queue.Queue[tuple[T] | BaseException | None] = queue.Queue(size + ahead)
     abandoned = threading.Event()
 
     def read() -> None:
@@ -28,16 +33,19 @@ def in_batches(items: Iterable[T], size: int) -> Iterator[list[T]]:
 
     threading.Thread(target=read, daemon=True).start()
     batch: list[T] = []
+    due = 0.0
     try:
         while True:
             try:
-                taken = waiting.get(timeout=_PATIENCE_SECONDS if batch else None)
+                taken = waiting.get(timeout=max(0, due - time.monotonic()) if batch else None)
             except queue.Empty:
                 yield batch
                 batch = []
                 continue
             if not isinstance(taken, tuple):
                 break
+            if not batch:
+                due = time.monotonic() + _PATIENCE_SECONDS
             batch += taken
             if len(batch) == size:
                 yield batch
@@ -50,3 +58,14 @@ def in_batches(items: Iterable[T], size: int) -> Iterator[list[T]]:
         abandoned.set()
         while not waiting.empty():
             waiting.get_nowait()
+
+
+def overlapped(work: Callable[[T], R], items: Iterable[T], lanes: int) -> Generator[R]:
+    """Work on several items at once, in threads. Results and errors come in the items' order."""
+    threads = ThreadPoolExecutor(lanes, thread_name_prefix="lane")
+    try:
+        futures = (threads.submit(work, item) for item in items)
+        for [future] in in_batches(futures, 1, ahead=lanes):
+            yield future.result()
+    finally:
+        threads.shutdown(wait=False, cancel_futures=True)

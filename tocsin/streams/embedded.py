@@ -1,7 +1,9 @@
 """The runner that needs no servers: every stage in one process, on SQLite."""
 
 import logging
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from itertools import islice
 
@@ -14,34 +16,57 @@ from tocsin.schemas.summary import Summary
 from tocsin.stages.analyse.analyser import Analyser
 from tocsin.stages.link.linker import Linker
 from tocsin.stores.sqlite import SqliteStore
-from tocsin.streams.batches import in_batches
+from tocsin.streams.analysis import BATCH, pace
+from tocsin.streams.batches import in_batches, overlapped
 from tocsin.streams.commit import link_and_commit
 
 log = logging.getLogger(__name__)
 
-_BATCH = 32
+
+@dataclass
+class _Job:
+    """A batch, with those of its articles that are new, each under the mark of its revision."""
+
+    items: Sequence[Item]
+    registry: Registry
+    arrivals: dict[str, Arrival] = field(default_factory=dict)
+    reports: list[Report] = field(default_factory=list)
+
+    def passed_over(self, mark: str) -> str:
+        """An article that gave no report gets another turn under new types."""
+        return f"{mark}@{self.registry.version}"
 
 
 class EmbeddedRunner:
+    """Analyses several batches at once, and links them one by one in the order of the input."""
+
     def __init__(self, store: SqliteStore, analyser: Analyser) -> None:
         self._store = store
         self._analyser = analyser
         self._linker = Linker(store)
+        self._refreshed: int | None = None
 
     def run(
         self, items: Iterable[Item], *, keep_all: bool, progress: Callable[[Summary], None]
     ) -> Summary:
-        summary = Summary()
-        with Courier(self._store):
-            for batch in in_batches(items, _BATCH):
-                for rejection in (item for item in batch if isinstance(item, Rejection)):
+        summary, under_way = Summary(), set[str]()
+        size, lanes = pace(self._analyser)
+        jobs = self._jobs(in_batches(items, size), keep_all, under_way)
+        with Courier(self._store), closing(overlapped(self._analyse, jobs, lanes)) as analysed:
+            for job in analysed:
+                for rejection in (item for item in job.items if isinstance(item, Rejection)):
                     log.warning("Rejected %s: %s", rejection.position, rejection.reason)
                     self._store.reject(rejection)
                     summary.rejected += 1
-                self._ingest(
-                    [item for item in batch if isinstance(item, Article)], keep_all, summary
+                if job.arrivals:
+                    self._commit(job)
+                under_way.difference_update(map(job.passed_over, job.arrivals))
+                summary.articles += len(job.arrivals)
+                summary.repeats += sum(isinstance(i, Article) for i in job.items) - len(
+                    job.arrivals
                 )
-                for milestone in filter(callable, batch):
+                summary.reports += len(job.reports)
+                for milestone in filter(callable, job.items):
                     milestone()
                 progress(summary)
             self.refresh()
@@ -51,39 +76,44 @@ class EmbeddedRunner:
         """Score again the stored reports that predate the present types or encoder."""
         registry = self._store.document(Registry)
         stale = self._store.stale_reports(registry.version, self._analyser.encoder)
-        while reports := list(islice(stale, _BATCH)):
+        while reports := list(islice(stale, BATCH)):
             self._append(self._analyser.rescore(reports, registry))
 
-    def _ingest(self, articles: Sequence[Article], keep_all: bool, summary: Summary) -> None:
-        # An article that detection passed over gets another turn under `keep_all` or new types.
-        registry = self._store.document(Registry)
-        by_mark = {article.revision + "+" * keep_all: article for article in articles}
-        passed_over = {mark: f"{mark}@{registry.version}" for mark in by_mark}
-        done = self._store.analysed([*by_mark, *passed_over.values()])
-        seen = datetime.now(UTC)
-        arrivals = [
-            Arrival(article=article, seen=seen, keep_all=keep_all)
-            for mark, article in by_mark.items()
-            if mark not in done and passed_over[mark] not in done
-        ]
-        summary.repeats += len(articles) - len(arrivals)
-        if not arrivals:
-            return
-        self.refresh()
-        reports = self._analyser.analyse(arrivals, registry)
-        reported = {report.article.key for report in reports}
-        marks = [
-            mark if article.key in reported else passed_over[mark]
-            for mark, article in by_mark.items()
-        ]
+    def _jobs(
+        self, batches: Iterable[Sequence[Item]], keep_all: bool, under_way: set[str]
+    ) -> Iterator[_Job]:
+        for batch in batches:
+            job, seen = _Job(batch, self._store.document(Registry)), datetime.now(UTC)
+            by_mark = {i.revision + "+" * keep_all: i for i in batch if isinstance(i, Article)}
+            # In this order, since a mark stops being under way only once it is stored.
+            done = under_way.copy()
+            done |= self._store.analysed([*by_mark, *map(job.passed_over, by_mark)])
+            for mark, article in by_mark.items():
+                if mark not in done and job.passed_over(mark) not in done:
+                    job.arrivals[mark] = Arrival(article=article, seen=seen, keep_all=keep_all)
+                    under_way.add(job.passed_over(mark))
+            yield job
+
+    def _analyse(self, job: _Job) -> _Job:
+        if job.arrivals:
+            job.reports = self._analyser.analyse(list(job.arrivals.values()), job.registry)
+        return job
+
+    def _commit(self, job: _Job) -> None:
+        # Looking for stale reports takes time in proportion to the file, so not for each batch.
+        if self._refreshed != job.registry.version:
+            self.refresh()
+            self._refreshed = job.registry.version
+        reported = {report.article.key for report in job.reports}
         # One transaction, so that a killed run has either done a batch or not begun it.
         with self._store.transaction():
             # Another run on this file may have got to the same articles first.
-            stored = self._store.homes([report.id for report in reports])
-            self._append([report for report in reports if report.id not in stored])
-            self._store.mark_analysed(marks)
-        summary.articles += len(arrivals)
-        summary.reports += len(reports)
+            stored = self._store.homes([report.id for report in job.reports])
+            self._append([report for report in job.reports if report.id not in stored])
+            self._store.mark_analysed(
+                mark if arrival.article.key in reported else job.passed_over(mark)
+                for mark, arrival in job.arrivals.items()
+            )
 
     def _append(self, reports: Sequence[Report]) -> None:
         with self._store.transaction():
