@@ -13,7 +13,9 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 
@@ -26,6 +28,22 @@ from tocsin.sources.records import parse_article
 from tocsin.streams.kafka.topics import ARTICLES, Outgoing
 
 POLL_SECONDS = 0.1
+
+
+@contextmanager
+def real_worker() -> Iterator[Deployment]:
+    """A new deployment, once its one worker has loaded the models and joined every group."""
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        scratch_deployment(Path(folder), kafka_session=10) as deployment,
+    ):
+        command = [sys.executable, "-m", "tocsin", "worker"]
+        with subprocess.Popen(command, env=os.environ | deployment.environment) as worker:
+            try:
+                deployment.await_workers(1)
+                yield deployment
+            finally:
+                worker.terminate()
 
 
 def send(deployment: Deployment, articles: list[Article], rate: float) -> dict[str, float]:
@@ -65,17 +83,8 @@ def main() -> None:
     with given.file.open("rb") as lines:
         articles = list({a.key: a for a in map(parse_article, islice(lines, given.most))}.values())
 
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        scratch_deployment(Path(folder), kafka_session=10) as deployment,
-    ):
-        command = [sys.executable, "-m", "tocsin", "worker"]
-        with subprocess.Popen(command, env=os.environ | deployment.environment) as worker:
-            try:
-                deployment.await_workers(1)
-                seconds = measure(deployment, articles, given.rate)
-            finally:
-                worker.terminate()
+    with real_worker() as deployment:
+        seconds = measure(deployment, articles, given.rate)
     if not seconds:
         sys.exit("No article reported an incident.")
     words = np.mean([len(f"{each.title} {each.text}".split()) for each in articles])

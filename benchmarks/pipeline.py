@@ -14,51 +14,62 @@ import resource
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from collections import Counter
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import psutil
+
 YARDSTICK = "FacebookAI/xlm-roberta-base"
 BATCH = 8
+REST = "start-up, reading and storing"
 
 
 class Stopwatch:
-    """Charges each moment to the innermost stage that is running."""
+    """Charges each thread's processor time to the innermost stage that it is working for."""
 
     def __init__(self) -> None:
-        self.seconds: Counter[str] = Counter()
-        self._stages = ["start-up, reading and storing"]
-        self._since = time.perf_counter()
+        self.charges: list[tuple[str, float]] = []
+        self._thread = threading.local()
 
     def watch(self, owner: object, name: str, stage: str) -> None:
-        function = getattr(owner, name)
+        setattr(owner, name, self._timed(getattr(owner, name), stage))
 
+    def follow(self, threads: ThreadPoolExecutor) -> None:
+        submit = threads.submit
+        threads.submit = lambda work, *args: submit(self._timed(work, self._thread.stage), *args)
+
+    def _timed(self, function: Callable[..., Any], stage: str) -> Callable[..., Any]:
         @functools.wraps(function)
         def timed(*args: Any, **kwargs: Any) -> Any:
-            self.charge()
-            self._stages.append(stage)
+            outer = self._switch(stage)
             try:
                 return function(*args, **kwargs)
             finally:
-                self.charge()
-                self._stages.pop()
+                self._switch(outer)
 
-        setattr(owner, name, timed)
+        return timed
 
-    def charge(self) -> None:
-        now = time.perf_counter()
-        self.seconds[self._stages[-1]] += now - self._since
-        self._since = now
+    def _switch(self, stage: str | None) -> str | None:
+        now, before = time.thread_time(), getattr(self._thread, "stage", None)
+        if before:
+            self.charges.append((before, now - self._thread.since))
+        self._thread.stage, self._thread.since = stage, now
+        return before
 
 
 def run_tocsin(articles: Path) -> dict[str, Any]:
-    stopwatch = Stopwatch()
     from tocsin import Monitor
-    from tocsin.models.suite import TransformerModels
+    from tocsin.models import quantized, suite
     from tocsin.stages.analyse.analyser import Analyser
     from tocsin.stages.link.linker import Linker
 
+    stopwatch = Stopwatch()
     for name, stage in {
         "passes_gate": "gate",
         "read": "detector and classifier",
@@ -66,20 +77,41 @@ def run_tocsin(articles: Path) -> dict[str, Any]:
         "entail": "NLI",
         "tag": "causes",
     }.items():
-        stopwatch.watch(TransformerModels, name, stage)
+        stopwatch.watch(suite.TransformerModels, name, stage)
+    for model in (suite.AdaptedNetwork, suite.Encoder, suite.Entailer):
+        stopwatch.watch(model, "__init__", REST)
     stopwatch.watch(Analyser, "analyse", "sentences, places, dates and tolls")
     stopwatch.watch(Linker, "link", "linker")
+    stopwatch.follow(quantized._CORES)
     with tempfile.TemporaryDirectory() as folder, Monitor(Path(folder, "bench.db")) as monitor:
         summary = monitor.run(articles)
-    stopwatch.charge()
-    return {"articles": summary.articles + summary.repeats, "seconds": stopwatch.seconds}
+    seconds: Counter[str] = Counter()
+    for stage, spent in stopwatch.charges:
+        seconds[stage] += spent
+    seconds[REST] += time.process_time() - seconds.total()
+    for worker in psutil.Process().children():
+        seconds["other processes (TOCSIN_WORKERS=1 shows their stages)"] += sum(
+            worker.cpu_times()[:2]
+        )
+    return {"articles": summary.articles + summary.repeats, "seconds": +seconds}
 
 
-def time_tocsin(articles: Path) -> tuple[float, dict[str, Any]]:
-    started = time.perf_counter()
+def time_tocsin(articles: Path) -> tuple[float, int, dict[str, Any]]:
+    """The seconds, the peak bytes of all its processes together, and the child's own account."""
+    started, peak = time.perf_counter(), 0
     command = [sys.executable, __file__, "--child", str(articles)]
-    output = subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout
-    return time.perf_counter() - started, json.loads(output)
+    with psutil.Popen(command, stdout=subprocess.PIPE) as child:
+        while child.poll() is None:
+            with suppress(psutil.Error):
+                peak = max(peak, sum(p.memory_info().rss for p in [child, *child.children()]))
+            with suppress(psutil.TimeoutExpired):
+                child.wait(0.5)
+        seconds, output = time.perf_counter() - started, child.stdout.read()
+    if child.returncode:
+        sys.exit("Tocsin failed.")
+    largest = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
+    peak = max(peak, largest * (1 if sys.platform == "darwin" else 1024))
+    return seconds, peak, json.loads(output)
 
 
 def time_yardstick(articles: Path, sample: int) -> tuple[float, int]:
@@ -114,23 +146,24 @@ def time_yardstick(articles: Path, sample: int) -> tuple[float, int]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("articles", type=Path)
-    parser.add_argument("--sample", type=int, default=96, help="articles for the yardstick")
+    parser.add_argument("--sample", type=int, default=96, help="for the yardstick; 0 skips it")
     parser.add_argument("--child", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.child:
         print(json.dumps(run_tocsin(options.articles)))
         return
-    seconds, result = time_tocsin(options.articles)
-    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
-    gigabytes = peak * (1 if sys.platform == "darwin" else 1024) / 1e9
-    slow_seconds, sampled = time_yardstick(options.articles, options.sample)
-    rate, slow_rate = result["articles"] / seconds, sampled / slow_seconds
-    print(f"Yardstick: {slow_rate:.2f} articles a second ({sampled} in {slow_seconds:.0f} s)")
+    seconds, peak, result = time_tocsin(options.articles)
+    rate, stages = result["articles"] / seconds, Counter(result["seconds"])
     print(f"Tocsin:    {rate:.2f} articles a second ({result['articles']} in {seconds:.0f} s)")
-    print(f"Ratio:     {rate / slow_rate:.1f}")
-    print(f"Peak memory: {gigabytes:.2f} GB")
-    for stage, spent in Counter(result["seconds"]).most_common():
-        print(f"{spent / seconds:6.1%}  {stage}")
+    if options.sample:
+        slow_seconds, sampled = time_yardstick(options.articles, options.sample)
+        slow_rate = sampled / slow_seconds
+        print(f"Yardstick: {slow_rate:.2f} articles a second ({sampled} in {slow_seconds:.0f} s)")
+        print(f"Ratio:     {rate / slow_rate:.1f}")
+    print(f"Peak memory: {peak / 1e9:.2f} GB")
+    print(f"Processor time: {stages.total():.0f} s, or {stages.total() / seconds:.2f} cores")
+    for stage, spent in stages.most_common():
+        print(f"{spent / stages.total():6.1%}  {stage}")
 
 
 if __name__ == "__main__":

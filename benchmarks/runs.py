@@ -1,0 +1,39 @@
+"""What the benchmarks of the embedded runner share."""
+
+import tempfile
+import time
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+
+from tocsin.schemas.article import Article
+from tocsin.schemas.event import Event, EventFilter
+from tocsin.schemas.registry import EventType, Registry
+from tocsin.stages.analyse.analyser import Analyser
+from tocsin.stages.protocols import Models
+from tocsin.stages.registry_edits import with_types
+from tocsin.stores.sqlite import SqliteStore
+from tocsin.streams.embedded import EmbeddedRunner
+from tocsin.training.rows import read_rows
+
+
+def even_sample(path: Path, most: int | None) -> list[Article]:
+    articles = read_rows([path], Article)
+    count = min(most or len(articles), len(articles))
+    return [articles[n * len(articles) // count] for n in range(count)]
+
+
+def timed_run(
+    models: Models, articles: Sequence[Article], added: Sequence[EventType] = ()
+) -> tuple[float, list[Event]]:
+    """The seconds and the events of a run on a new database."""
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        closing(SqliteStore(Path(folder, "bench.db"))) as store,
+    ):
+        if added:
+            store.edit(Registry, lambda registry: with_types(registry, added))
+        runner = EmbeddedRunner(store, Analyser(models, store))
+        started = time.perf_counter()
+        runner.run(articles, keep_all=False, progress=lambda _: None)
+        return time.perf_counter() - started, list(store.events(EventFilter(unclassified=True)))
