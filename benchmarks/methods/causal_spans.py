@@ -24,11 +24,11 @@ from tocsin.models.device import pick_device
 from tocsin.models.network import Network
 from tocsin.models.tagger import apply_heads, decode
 from tocsin.schemas.readings import Extent, Relation
-from tocsin.training.causes import detokenise, split, start
+from tocsin.training.causes import detokenise, split
 from tocsin.training.evaluation.confusion import weighted_f1
 from tocsin.training.evaluation.scoring import Counts, share
 from tocsin.training.evaluation.spans import Spans, exact_counts, token_roles
-from tocsin.training.loop import Options, fit
+from tocsin.training.loop import Options, adapt, fit
 
 # One letter for each token, so that runs of a tag can be found with a pattern.
 TAGS = "-ce"
@@ -50,7 +50,7 @@ def tags_of(relations: Sequence[Relation], offsets: Sequence[Extent]) -> torch.T
 def train_crf(
     texts: Sequence[str], relations: Sequence[Sequence[Relation]], options: Options
 ) -> Network:
-    network = start(options, {"tags": len(TAGS)})
+    network = adapt(options, {"tags": len(TAGS)})
     network.heads["crf"] = CRF(len(TAGS), batch_first=True)
     encoded = network.tokenize(texts)
     targets = list(map(tags_of, relations, encoded["offset_mapping"]))

@@ -19,6 +19,7 @@ from pydantic import BaseModel
 from tocsin.models.suite import TransformerModels
 from tocsin.schemas.article import Arrival
 from tocsin.settings import Settings
+from tocsin.stages.analyse.detection import pooled
 from tocsin.stages.analyse.draft import Draft
 from tocsin.training.evaluation.confusion import macro_f1
 from tocsin.training.evaluation.forms import ArticleRow
@@ -48,7 +49,7 @@ POOLINGS: dict[str, Callable[[np.ndarray], float]] = {
     "maximum, cut at 0.9": lambda p: shrink(p.max(), 9),
     "mean of the top two": lambda p: np.sort(p)[-2:].mean(),
     "noisy-or above a floor of 0.5": lambda p: 1 - (2 - 2 * p).clip(max=1).prod(),
-    "maximum, odds over the root of the windows": lambda p: shrink(p.max(), len(p) ** 0.5),
+    "maximum, odds over the root of the windows": lambda p: pooled(p.tolist()),
     "maximum, odds over the windows": lambda p: shrink(p.max(), len(p)),
 }
 

@@ -7,6 +7,7 @@ from tests.fakes import PUBLISHED, FakeModels, MemoryCache, article, reports
 from tocsin.schemas.article import Arrival
 from tocsin.schemas.registry import EventType, Registry
 from tocsin.stages.analyse.analyser import Analyser
+from tocsin.stages.analyse.detection import pooled
 from tocsin.stages.analyse.grouping import average_linkage
 
 MARCH = "Police fired tear gas at teachers marching in Nakuru on Tuesday."
@@ -138,6 +139,12 @@ def test_nli_reranks_only_when_the_classifier_is_unsure():
     reports(text, models=sure)
     assert not sure.entailed
     assert best(reports(text, models=Unsure())[0]) == "grenade"
+
+
+def test_a_faint_mention_counts_in_a_short_text_but_not_in_a_long_one():
+    assert pooled([0.6]) == pytest.approx(0.6)
+    assert pooled([0.6, *[0.01] * 15]) < 0.5 < pooled([0.95, *[0.01] * 15])
+    assert pooled([]) == 0
 
 
 def test_linkage_is_by_the_average_and_not_the_nearest():

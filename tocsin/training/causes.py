@@ -1,7 +1,7 @@
 """Trains the cause and effect tagger."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
@@ -10,7 +10,6 @@ import torch
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from tocsin.errors import TocsinError
-from tocsin.models.network import Network
 from tocsin.models.tagger import HEADS, Tagger, apply_heads
 from tocsin.schemas.readings import Extent, Relation
 from tocsin.training.causal_rows import CausalRow
@@ -58,13 +57,6 @@ def split(paths: Sequence[Path]) -> tuple[list[CausalRow], list[CausalRow]]:
     return kept, held
 
 
-def start(options: Options, heads: Mapping[str, int]) -> Network:
-    network = adapt(options, heads)
-    # On a CPU, the backward pass of fused attention takes as long as all the rest.
-    network.trunk.set_attn_implementation("eager")
-    return network
-
-
 def train(paths: Sequence[Path], options: Options) -> Trained:
     rows, held = split(paths)
     kept = list(map(detokenise, rows))
@@ -72,7 +64,7 @@ def train(paths: Sequence[Path], options: Options) -> Trained:
         raise TocsinError("no training row marks a cause and its effect")
     if all(example.causal for example in kept):
         raise TocsinError("every training row is causal: add some with no cause")
-    network = start(options, HEADS)
+    network = adapt(options, HEADS)
     encoded = network.tokenize([example.text for example in kept])
     targets = [
         [found for relation in example.relations if (found := _pointers(relation, offsets))]

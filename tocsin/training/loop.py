@@ -37,6 +37,9 @@ def adapt(options: Options, heads: Mapping[str, int]) -> Network:
     random.seed(options.seed)
     torch.manual_seed(options.seed)
     network = Network(options.base_model, heads)
+    if options.device.type == "cpu":
+        # There, the backward pass of fused attention takes as long as all the rest.
+        network.trunk.set_attn_implementation("eager")
     # Leaving the lowest third alone spares its backward pass.
     depth = network.trunk.config.num_hidden_layers
     upper = tuple(f".{layer}." for layer in range(depth // 3, depth))

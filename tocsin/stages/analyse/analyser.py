@@ -11,7 +11,7 @@ from tocsin.schemas.event import Annotation
 from tocsin.schemas.registry import Registry
 from tocsin.schemas.report import LEAST_FIT, Report, Typing
 from tocsin.schemas.vector import unpack
-from tocsin.stages.analyse.detection import LEAST_INCIDENT, Detector
+from tocsin.stages.analyse.detection import LEAST_INCIDENT, Detector, pooled
 from tocsin.stages.analyse.draft import Draft
 from tocsin.stages.analyse.embedding import Embedder
 from tocsin.stages.analyse.grouping import Grouping
@@ -106,7 +106,7 @@ class Analyser:
             annotations.append(
                 Annotation(
                     id=draft.article.id,
-                    protest=round(max((r.protest for r in detector.read(parts)), default=0), 3),
+                    protest=round(pooled([reading.protest for reading in detector.read(parts)]), 3),
                     event=typing.fit >= LEAST_FIT and not draft.is_stale(draft.opening),
                     type=next(iter(typing.scores), registry.active[-1].name),
                     country=place[0].country if place else None,

@@ -1,5 +1,6 @@
 """Finds the sentences of each article that may tell of an incident."""
 
+import math
 from collections.abc import Iterable, Sequence
 
 from tocsin.schemas.readings import Reading
@@ -10,6 +11,12 @@ from tocsin.stages.protocols import Models
 LEAST_INCIDENT = 0.3
 _UNGATED = 10  # the first sentences of an article that opens with an incident
 _MOST_SENTENCES = 60  # read by the detector in one article; the gate reads them all
+
+
+def pooled(chances: Sequence[float]) -> float:
+    """The chance that any window has a mention. The more there are, the likelier a false one."""
+    best = max(chances, default=0)
+    return best and best / (best + math.sqrt(len(chances)) * (1 - best))
 
 
 class Detector:
