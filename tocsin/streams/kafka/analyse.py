@@ -15,6 +15,8 @@ from tocsin.stages.analyse.analyser import Analyser
 from tocsin.stages.protocols import Models
 from tocsin.stores.deployment import DeploymentStore
 from tocsin.stores.redis_cache import RedisCache
+from tocsin.streams.analysis import BATCH, LANES
+from tocsin.streams.batches import overlapped
 from tocsin.streams.kafka.broker import Broker
 from tocsin.streams.kafka.dead_letters import Undertaker, isolate, parse_each
 from tocsin.streams.kafka.metrics import CountedCache
@@ -22,12 +24,12 @@ from tocsin.streams.kafka.topics import MAX_MESSAGE_BYTES, REPORTS, Message, Out
 
 log = logging.getLogger(__name__)
 
-_BATCH = 32
+_PART = 16
 _SEARCH_SECONDS = 3
 
 
 class AnalyseRole:
-    batch_size = _BATCH
+    batch_size = 4 * _PART
 
     def __init__(
         self, broker: Broker, store: DeploymentStore, undertaker: Undertaker, models: Models
@@ -51,15 +53,24 @@ class AnalyseRole:
         for message, mark in marks.items():
             if mark not in done:
                 firsts.setdefault(mark, message)
+        fresh = list(firsts.values())
+        parts = [fresh[start : start + _PART] for start in range(0, len(fresh), _PART)]
+
+        def analyse(part: Sequence[Message]) -> tuple[list[Outgoing], list[tuple[Message, str]]]:
+            made: list[Outgoing] = []
+
+            def attempt(some: Sequence[Message]) -> None:
+                arrivals = [
+                    Arrival(article=articles[m], seen=m.time, keep_all=m.keep_all) for m in some
+                ]
+                made.extend(_for_the_log(self._analyser.analyse(arrivals, registry)))
+
+            return made, isolate(attempt, part)
+
         reports: list[Outgoing] = []
-
-        def analyse(some: Sequence[Message]) -> None:
-            arrivals = [
-                Arrival(article=articles[m], seen=m.time, keep_all=m.keep_all) for m in some
-            ]
-            reports.extend(_for_the_log(self._analyser.analyse(arrivals, registry)))
-
-        faults.update(isolate(analyse, list(firsts.values())))
+        for made, failed in overlapped(analyse, parts, LANES):
+            reports += made
+            faults.update(failed)
         self._broker.send(reports)
         self._undertaker.bury(batch, faults)
         self._analysed.put({mark: b"" for mark, m in firsts.items() if m not in faults})
@@ -90,7 +101,7 @@ class _Rescorer:
 
     def step(self) -> bool:
         """Returns whether there may be more to do at once."""
-        reports = list(islice(self._stale, _BATCH))
+        reports = list(islice(self._stale, BATCH))
         if not reports:
             return self._search()
         registry = self._store.document(Registry)
