@@ -21,7 +21,7 @@ lint: $(INSTALLED)
 	$(BIN)/lint-imports
 
 bench: $(INSTALLED)
-	$(BIN)/python benchmarks/pipeline.py $(or $(ARTICLES),demo/invented-week.jsonl)
+	$(BIN)/python -m benchmarks.pipeline $(or $(ARTICLES),demo/invented-week.jsonl)
 
 services:
 	scripts/services install

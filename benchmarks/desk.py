@@ -1,6 +1,6 @@
 """The page, the API and the exports on a large SQLite store. It needs no model.
 
-    python benchmarks/desk.py [--events 100000] [--db FILE]
+    python -m benchmarks.desk [--events 100000] [--db FILE]
 
 With --db, the synthetic store (1.3 GB) is kept there and used again. The map is measured if
 Chromium is on the PATH.
@@ -21,8 +21,9 @@ from pathlib import Path
 
 import psutil
 import requests
-from desk_events import fill
 from playwright.sync_api import sync_playwright
+
+from benchmarks.desk_events import fill
 
 REPEATS = 15
 FILTERS = [

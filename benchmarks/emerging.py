@@ -1,10 +1,10 @@
 """Replays news through the analyser and the linker, and scores the emerging-type alerts.
 
-    python benchmarks/emerging.py week FOLDER [--phrase TEXT --phrase TEXT]
-    python benchmarks/emerging.py split LABELLED FOLDER
-    python benchmarks/emerging.py holdout FOLDER/replay.jsonl
-    python benchmarks/emerging.py archive SUMMARIES --since 2024-01-01 --until 2024-12-31
-    python benchmarks/emerging.py kinds FOLDER benchmarks/emerging_kinds.jsonl
+    python -m benchmarks.emerging week FOLDER [--phrase TEXT --phrase TEXT]
+    python -m benchmarks.emerging split LABELLED FOLDER
+    python -m benchmarks.emerging holdout FOLDER/replay.jsonl
+    python -m benchmarks.emerging archive SUMMARIES --since 2024-01-01 --until 2024-12-31
+    python -m benchmarks.emerging kinds FOLDER benchmarks/emerging_kinds.jsonl
 
 docs/figures.md describes each. Models are chosen by the usual settings, such as
 TOCSIN_CLASSIFIER. `--cache FOLDER` keeps the reports, so that a second run only links them; empty
@@ -25,8 +25,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from no_cache import NoCache
-
+from benchmarks.no_cache import NoCache
 from tocsin.schemas.alert import Alert
 from tocsin.schemas.article import Arrival, Article
 from tocsin.schemas.base import digest

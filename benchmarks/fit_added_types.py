@@ -1,6 +1,6 @@
 """Fits the weights in tocsin/stages/analyse/added_types.py, and prints them.
 
-    python benchmarks/fit_added_types.py LABELLED.jsonl
+    python -m benchmarks.fit_added_types LABELLED.jsonl
 
 The rows are those of LABELLED that training set aside, and the model-written incidents of
 emerging_kinds.jsonl. The types are the crisis pack's, with and without their examples, and those
@@ -14,9 +14,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-from no_cache import NoCache
 from sklearn.linear_model import LogisticRegression
 
+from benchmarks.no_cache import NoCache
 from tocsin.models.suite import TransformerModels
 from tocsin.schemas.registry import EventType
 from tocsin.schemas.vector import unpack

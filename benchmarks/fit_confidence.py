@@ -1,6 +1,6 @@
 """Fits the weights in tocsin/stages/link/confidence.py, and prints them.
 
-    python benchmarks/fit_confidence.py POOL.jsonl.gz
+    python -m benchmarks.fit_confidence POOL.jsonl.gz
 
 It links Tocsin's own invented weeks and fortnights, and the real articles of POOL, for which
 pool_events.jsonl is a model-labelled key. An event is right if it is the largest that tells of an
@@ -17,10 +17,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from answer_keys import POOL_KEY, Keyed, invented, keyed
 from scipy.optimize import minimize
 from scipy.special import expit
 
+from benchmarks.answer_keys import POOL_KEY, Keyed, invented, keyed
 from tocsin.schemas.ledger import Dossier, Entry
 from tocsin.schemas.report import LEAST_FIT
 from tocsin.stages.link.confidence import WEIGHTS, is_worth_listing

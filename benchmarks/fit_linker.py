@@ -1,6 +1,6 @@
 """Fits the weights in tocsin/stages/link/matching.py, and prints them.
 
-    python benchmarks/fit_linker.py LABELLED.jsonl [CLUSTERED.jsonl.gz ...]
+    python -m benchmarks.fit_linker LABELLED.jsonl [CLUSTERED.jsonl.gz ...]
 
 It reads Tocsin's own invented weeks and fortnights; unrelated incidents from LABELLED, crowded
 together as on a busy feed; and any files of articles with an `event` field, such as the training
@@ -17,10 +17,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from answer_keys import Keyed, invented
 from scipy.optimize import minimize
 from scipy.special import logsumexp
 
+from benchmarks.answer_keys import Keyed, invented
 from tocsin.schemas.article import Article
 from tocsin.schemas.report import Report
 from tocsin.settings import Settings

@@ -1,6 +1,6 @@
 """Reports linked a second, on one thread, with the live state full. It needs no model.
 
-    python benchmarks/linker.py [--live 100000] [--reports 5000]
+    python -m benchmarks.linker [--live 100000] [--reports 5000]
 
 The reports are synthetic, with 384 dimensions, and all within the 60 days that a report is
 compared across. Three in ten are from one country, and one in twenty names none. Two in three

@@ -1,6 +1,6 @@
 """Times the whole pipeline beside a yardstick: one detection step, as the papers run it.
 
-    python benchmarks/pipeline.py ARTICLES.jsonl.gz
+    python -m benchmarks.pipeline ARTICLES.jsonl.gz
 
 The yardstick is xlm-roberta-base in float32 on each article's first 512 tokens, in batches of 8.
 It is timed on an even sample, after loading. Tocsin is timed on every article, in a new process on

@@ -41,6 +41,8 @@ def _stems(text):
 class FakeModels:
     """Reads by `CUES`, embeds by shared words, and entails a phrase whose words a text has."""
 
+    tags_passages = False
+
     def __init__(self, settings=None, encoder="fake"):
         self.encoder = encoder
         self.encoded = []

@@ -8,6 +8,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any, Self
 
 from tocsin.errors import TocsinError
+from tocsin.exports.filters import checked
 from tocsin.schemas.alert import Alert
 from tocsin.schemas.article import Article, Item, Rejection
 from tocsin.schemas.event import Annotation, Event, EventFilter, Move
@@ -78,11 +79,11 @@ class Monitor:
         wanted = EventFilter(
             unclassified=unclassified,
             types=_strings(types),
-            countries=tuple(country.upper() for country in _strings(countries)),
+            countries=_strings(countries),
             since=since,
             until=until,
         )
-        return self._store.events(wanted)
+        return self._store.events(checked(wanted, self._store.document(Registry)))
 
     def alerts(self) -> Iterator[Alert]:
         return current_alerts(self._store)

@@ -44,8 +44,8 @@ def main() -> None:
         chances[name] = model.predict_proba([row.text for row in held])[:, 1]
     chances["their soft vote"] = sum(chances.values()) / len(chances)
 
-    tag = TransformerModels(Settings.load(causes=arguments.causes)).tag
-    given = {"the tagger": [bool(causes) for causes in causes_in(held, tag)]}
+    models = TransformerModels(Settings.load(causes=arguments.causes))
+    given = {"the tagger": [bool(causes) for causes in causes_in(held, models)]}
     given |= {name: (chance > 0.5).tolist() for name, chance in chances.items()}
     expected = [str(row.causal) for row in held]
     counts = {name: answers(expected, list(map(str, said))) for name, said in given.items()}

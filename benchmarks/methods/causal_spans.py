@@ -19,6 +19,7 @@ from torch.nn.functional import avg_pool1d, cross_entropy
 from torch.nn.utils.rnn import pad_sequence
 from torchcrf import CRF
 
+from tocsin.models.adapted import AdaptedNetwork
 from tocsin.models.checkpoint import Checkpoint
 from tocsin.models.device import pick_device
 from tocsin.models.network import Network
@@ -144,7 +145,7 @@ def main() -> None:
     options = Options(checkpoint.record.base_model, arguments.epochs, 0, device)
 
     texts, relations = [row.text for row in held], [row.relations for row in held]
-    found = {"pointers": tag_with_pointers(Network.restore(checkpoint, device), texts)}
+    found = {"pointers": tag_with_pointers(AdaptedNetwork(checkpoint, device, fast=False), texts)}
     crf = train_crf([row.text for row in kept], [row.relations for row in kept], options)
     found |= tag_with_crf(crf, texts)
     counts = {name: list(map(count, texts, relations, given)) for name, given in found.items()}

@@ -99,6 +99,22 @@ def test_causes_point_into_the_users_text():
     assert given.text[cause.effect.start : cause.effect.end] == "Crowds rioted in Lyon"
 
 
+class TagsPassages(FakeModels):
+    tags_passages = True
+
+
+def test_a_tagger_trained_on_passages_finds_a_cause_in_another_sentence():
+    text = "Crowds rioted in Lyon.\n\n<p>That was because fares rose.</p>"
+    [cause] = reports(text, models=TagsPassages())[0].causes
+    assert cause.effect.text == "Crowds rioted in Lyon.\n\n<p>That was"
+    assert text[cause.cause.start : cause.cause.end] == "fares rose"
+
+
+def test_a_mention_is_in_passing_in_a_long_article_but_not_in_a_round_up():
+    assert [each.in_passing for each in reports(FILLER + MARCH, MARCH + FILLER)] == [True, False]
+    assert not any(each.in_passing for each in reports(ROUND_UP))
+
+
 def test_a_report_does_not_depend_on_its_batch():
     assert reports(MARCH, ROUND_UP) == reports(MARCH) + reports(ROUND_UP)
 

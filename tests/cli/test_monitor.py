@@ -18,6 +18,11 @@ def test_the_interface_takes_articles_and_mappings(tmp_path):
         assert [event.place for event in monitor.events(until=dt.date(2026, 3, 3))] == ["Nakuru"]
 
 
+def test_a_slip_in_a_filter_is_an_error():
+    with tocsin.Monitor() as monitor, pytest.raises(tocsin.TocsinError, match="Kenya"):
+        monitor.events(countries=["Kenia!"])
+
+
 def test_annotating_a_bad_article_is_an_error():
     with tocsin.Monitor() as monitor, pytest.raises(tocsin.TocsinError, match="item 2"):
         list(monitor.annotate([{"text": BOMB}, {}]))

@@ -39,7 +39,7 @@ def test_a_doubtful_event_is_kept_unlisted_until_a_plain_report_joins_it(pipelin
 
 def test_a_mention_in_passing_needs_more_than_an_article_of_its_own(pipeline):
     facts = {"scene": Scene(country="SD"), "typing": TORN.model_copy(update=LEANING)}
-    passing = event(pipeline, report("raid", context={}, **facts))
+    passing = event(pipeline, report("raid", in_passing=True, **facts))
     own = event(pipeline, report("ambush", **facts))
     assert passing.confidence == own.confidence
     assert (passing.type, own.type) == (UNCLASSIFIED, "attack")

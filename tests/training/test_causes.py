@@ -89,6 +89,6 @@ def test_the_causes_scored_are_those_that_annotate_gives():
     texts = [f"It rained. <b>{TEXT}</b>. Buses stopped after fuel ran out.", "It rained.", TEXT]
     models, articles = FakeModels(), [Article(text=text) for text in texts]
     annotations = Analyser(models, MemoryCache()).annotate(articles, Registry())
-    found = causes_in([CausalRow(text=text, label=1) for text in [" ", *texts]], models.tag)
+    found = causes_in([CausalRow(text=text, label=1) for text in [" ", *texts]], models)
     assert list(map(len, found)) == [0, 2, 0, 1]
     assert found[1:] == [annotation.causes for annotation in annotations]

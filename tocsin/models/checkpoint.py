@@ -20,6 +20,7 @@ class Record(BaseModel):
     task: str
     base_model: str
     labels: list[str] = []
+    passages: bool = False  # a tagger that reads several sentences at once
     data: list[str]
     command: str
     validation: dict[str, float] = {}

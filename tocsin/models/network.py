@@ -1,14 +1,11 @@
 """A pretrained transformer with a low-rank adapter and named linear heads."""
 
 from collections.abc import Mapping, Sequence
-from typing import Self
 
 import torch
 import transformers
 from torch import nn
 
-from tocsin.models.checkpoint import Checkpoint
-from tocsin.models.device import open_engine
 from tocsin.models.engine import Engine, Rows, States, TorchEngine
 from tocsin.models.hub import fetch, load_tokenizer
 
@@ -23,21 +20,6 @@ class Network(nn.Module):
         width = self.trunk.config.hidden_size
         self.heads = nn.ModuleDict({name: nn.Linear(width, size) for name, size in heads.items()})
         self.engine: Engine = TorchEngine(self.trunk)
-
-    @classmethod
-    def restore(cls, checkpoint: Checkpoint, device: torch.device, *, fast: bool = False) -> Self:
-        """For inference alone. The adapter is folded into the base weights, and costs nothing."""
-        tensors = checkpoint.tensors
-        heads = {k.removeprefix("heads."): t for k, t in tensors.items() if k.startswith("heads.")}
-        sizes = {k.removesuffix(".bias"): len(t) for k, t in heads.items() if k.endswith(".bias")}
-        network = cls(checkpoint.record.base_model, sizes)
-        network.heads.load_state_dict(heads)
-        for name, weight in network.trunk.named_parameters():
-            if f"{name}.up" in tensors:
-                weight.data = weight.data + tensors[f"{name}.up"] @ tensors[f"{name}.down"]
-        network.engine = open_engine(network.trunk, device, fast=fast)
-        del network.trunk
-        return network.to(device)
 
     def tokenize(self, texts: Sequence[str]) -> transformers.BatchEncoding:
         return self.tokenizer(

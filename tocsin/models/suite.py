@@ -53,6 +53,10 @@ class TransformerModels:
         files = sorted(Path(name).rglob("*.safetensors"))
         return digest(*(_checksum(path) for path in files))
 
+    @property
+    def tags_passages(self) -> bool:
+        return self._tagger.tags_passages
+
     def load(self) -> None:
         """Load every model now, so that one that cannot be had is not blamed on an article."""
         for name in ("_gate", "_classifier", "_encoder", "_entailer", "_tagger"):
@@ -95,7 +99,8 @@ class TransformerModels:
     @_loaded_once
     def _tagger(self) -> Tagger:
         checkpoint = Checkpoint.load("causes", self._settings.causes)
-        return Tagger(AdaptedNetwork(checkpoint, self._device, fast=self._fast))
+        network = AdaptedNetwork(checkpoint, self._device, fast=self._fast)
+        return Tagger(network, tags_passages=checkpoint.record.passages)
 
 
 def _checksum(path: Path) -> str:

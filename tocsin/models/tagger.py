@@ -35,8 +35,9 @@ def apply_heads(network: Network, states: States) -> TaggerOutput:
 
 
 class Tagger:
-    def __init__(self, network: Network) -> None:
+    def __init__(self, network: Network, *, tags_passages: bool = False) -> None:
         self._network = network
+        self.tags_passages = tags_passages
 
     @torch.inference_mode()
     def tag(self, sentences: Sequence[str]) -> list[Relation | None]:

@@ -66,6 +66,7 @@ class Report(Record):
     scene: Scene | None
     scene_stated: bool = True  # by these sentences, rather than guessed from other signs
     telling: int = 1  # how many of them the detector takes for an incident
+    in_passing: bool = False  # the article is mostly about something else
     filtered: bool = False  # the article skipped detection
     killed: int | None
     injured: int | None

@@ -13,7 +13,15 @@ if TYPE_CHECKING:
 D = TypeVar("D", bound=Document)
 
 
-class Models(Protocol):
+class Tagging(Protocol):
+    @property
+    def tags_passages(self) -> bool:
+        """Whether `tag` was trained to read several sentences at once."""
+
+    def tag(self, sentences: Sequence[str]) -> list[Relation | None]: ...
+
+
+class Models(Tagging, Protocol):
     @property
     def encoder(self) -> str:
         """A fingerprint that changes whenever the embeddings would."""
@@ -26,8 +34,6 @@ class Models(Protocol):
 
     def entail(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
         """For each text and phrase, the chance that the text reports what the phrase names."""
-
-    def tag(self, sentences: Sequence[str]) -> list[Relation | None]: ...
 
 
 class EmbeddingCache(Protocol):

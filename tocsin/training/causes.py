@@ -12,6 +12,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 from tocsin.errors import TocsinError
 from tocsin.models.tagger import HEADS, Tagger, apply_heads
 from tocsin.schemas.readings import Extent, Relation
+from tocsin.stages.analyse.sentences import split_text
 from tocsin.training.causal_rows import CausalRow
 from tocsin.training.evaluation.causes import causes_in, score_sentences
 from tocsin.training.loop import Options, adapt, fit, trained_tensors
@@ -23,6 +24,7 @@ from tocsin.training.trained import Trained
 _ADDED_SPACE = re.compile(
     r" (?=[,.;:!?%)\]”’](?: |$)|'s |n't )|(?<=[(\[“‘]) |(?<=’) (?=(?:s|t|re|ve|ll|d|m) )"
 )
+_PASSAGE_SHARE = 0.2  # of rows with several sentences, above which the tagger reads passages
 _RECORDED = ("causal_f1", "span_f1", "exact_span_f1")
 
 
@@ -80,12 +82,13 @@ def train(paths: Sequence[Path], options: Options) -> Trained:
 
     lengths = [len(ids) for ids in encoded["input_ids"]]
     fit(network, lengths, losses, [1.0] * options.epochs)
-    scores = _score(Tagger(network), held) if held else {}
-    return Trained(trained_tensors(network), [], scores)
+    passages = sum(len(split_text(row.text)) > 1 for row in kept) > _PASSAGE_SHARE * len(kept)
+    scores = _score(Tagger(network, tags_passages=passages), held) if held else {}
+    return Trained(trained_tensors(network), [], scores, passages)
 
 
 def _score(tagger: Tagger, rows: Sequence[CausalRow]) -> dict[str, float]:
-    scores = score_sentences(rows, causes_in(rows, tagger.tag)).scores
+    scores = score_sentences(rows, causes_in(rows, tagger)).scores
     return {name: scores[name].value for name in _RECORDED if name in scores}
 
 

@@ -97,7 +97,7 @@ def fit(
 
 
 def trained_tensors(network: Network) -> dict[str, torch.Tensor]:
-    """The heads and the adapter, under the names that `Network.restore` reads."""
+    """The heads and the adapter, under the names that `AdaptedNetwork` reads."""
     tensors = dict(network.heads.state_dict(prefix="heads."))
     for name, weight in network.trunk.named_parameters():
         layer, _, part = name.partition(".lora_")

@@ -32,6 +32,7 @@ def train(task: str, data: Sequence[Path], out: Path, options: Options) -> Recor
         task=task,
         base_model=options.base_model,
         labels=trained.labels,
+        passages=trained.passages,
         data=names,
         command=shlex.join(["tocsin", "train", task, *names, *flags, "--seed", str(options.seed)]),
         validation={name: round(value, 3) for name, value in trained.validation.items()},

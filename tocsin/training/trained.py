@@ -9,3 +9,4 @@ class Trained(NamedTuple):
     tensors: dict[str, torch.Tensor]
     labels: list[str]
     validation: dict[str, float]
+    passages: bool = False

@@ -1,6 +1,6 @@
 """Articles to reports. A report depends on its article and the registry, and on nothing else."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import NamedTuple
 
@@ -11,11 +11,12 @@ from tocsin.schemas.event import Annotation
 from tocsin.schemas.registry import Registry
 from tocsin.schemas.report import LEAST_FIT, Report, Typing
 from tocsin.schemas.vector import unpack
+from tocsin.stages.analyse.causes import find_causes
 from tocsin.stages.analyse.detection import LEAST_INCIDENT, Detector, pooled
 from tocsin.stages.analyse.draft import Draft
 from tocsin.stages.analyse.embedding import Embedder
 from tocsin.stages.analyse.grouping import Grouping
-from tocsin.stages.analyse.reports import Relations, build_report, find_causes
+from tocsin.stages.analyse.reports import build_report
 from tocsin.stages.analyse.sentences import clean
 from tocsin.stages.analyse.typer import Subject, Typer, unscored
 from tocsin.stages.protocols import EmbeddingCache, Models
@@ -63,8 +64,11 @@ class Analyser:
             for story, embedding, typing in zip(stories, embeddings, typings, strict=True)
             if story.draft.arrival.keep_all or _is_incident(typing)
         ]
-        relations = self._relations(text for story, _, _ in kept for text in story.texts)
-        return [build_report(*story, vector, typing, relations) for story, vector, typing in kept]
+        causes = find_causes(self._models, [story for story, _, _ in kept])
+        return [
+            build_report(*story, vector, typing, found)
+            for (story, vector, typing), found in zip(kept, causes, strict=True)
+        ]
 
     def rescore(self, reports: Sequence[Report], registry: Registry) -> list[Report]:
         """Stored reports under the present types and encoder, with their ids kept."""
@@ -98,9 +102,9 @@ class Analyser:
         )
         windows = [draft.windows() for draft in drafts]
         detector.read(window for each in windows for window in each)
-        relations = self._relations(text for draft in drafts for text in draft.texts)
+        causes = find_causes(self._models, [(draft, range(len(draft.texts))) for draft in drafts])
         annotations = []
-        for draft, typing, parts in zip(drafts, typings, windows, strict=True):
+        for draft, typing, parts, found in zip(drafts, typings, windows, causes, strict=True):
             indices = range(len(draft.texts))
             place, toll = draft.locate(indices), read_toll(draft.texts)
             annotations.append(
@@ -113,15 +117,16 @@ class Analyser:
                     place=place[0].town if place else None,
                     killed=toll.killed.value if toll.killed else None,
                     injured=toll.injured.value if toll.injured else None,
-                    causes=find_causes(draft, indices, relations),
+                    causes=found,
                 )
             )
         return annotations
 
     def _typer(self, registry: Registry) -> Typer:
-        if self._last_typer is None or self._last_typer.registry != registry:
-            self._last_typer = Typer(registry, self._models, self._embedder)
-        return self._last_typer
+        typer = self._last_typer  # read once, since another thread may replace it
+        if typer is None or typer.registry != registry:
+            typer = self._last_typer = Typer(registry, self._models, self._embedder)
+        return typer
 
     def _wanted(self, drafts: Sequence[Draft], typer: Typer) -> list[bool]:
         """The detector knows nothing of added types, so what is near one goes on regardless."""
@@ -146,10 +151,6 @@ class Analyser:
             for group in draft.groups
             if draft.arrival.keep_all or not draft.is_stale(group)
         ]
-
-    def _relations(self, texts: Iterable[str]) -> Relations:
-        distinct = list(dict.fromkeys(texts))
-        return dict(zip(distinct, self._models.tag(distinct), strict=True))
 
 
 def _is_incident(typing: Typing) -> bool:

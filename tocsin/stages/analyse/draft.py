@@ -15,6 +15,7 @@ from tocsin.stages.analyse.sentences import join, opening_size, split
 RECENT_DAYS = 7
 _STALE_DAYS = 30
 _LIKELY = 0.5
+_ROUND_UP_SHARE = 0.5  # of its sentences
 
 
 class Draft:
@@ -32,6 +33,10 @@ class Draft:
         self.readings: dict[int, Reading] = {}
         # Filled in by grouping.
         self.groups: list[list[int]] = []
+
+    @property
+    def name(self) -> str | int:
+        return self.article.key if self.article.id is None else self.article.id
 
     @cached_property
     def _places(self) -> ArticlePlaces:
@@ -63,6 +68,12 @@ class Draft:
     def is_about(self, indices: Sequence[int]) -> bool:
         """Whether the article opens with these sentences' incident, and tells of no other."""
         return self.leads_with_incident and indices[0] in self.opening and len(self.groups) == 1
+
+    def is_aside(self, indices: Sequence[int]) -> bool:
+        """Whether the article neither opens with these sentences nor is a round-up of incidents."""
+        if self.leads_with_incident and indices[0] in self.opening:
+            return False
+        return sum(map(len, self.groups)) < _ROUND_UP_SHARE * len(self.texts)
 
     def scene(self, index: int) -> Scene | None:
         place = self._places.scene(index)

@@ -1,23 +1,20 @@
 """Reads the facts of one incident from its sentences."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from tocsin.facts.tolls import read_toll
 from tocsin.schemas.base import digest
 from tocsin.schemas.event import Citation, Fact
-from tocsin.schemas.readings import Relation
 from tocsin.schemas.report import Embedding, Report, Typing
 from tocsin.schemas.spans import Cause, Quote
 from tocsin.stages.analyse.draft import Draft
 from tocsin.stages.wording import sketch, terms
 
-Relations = Mapping[str, Relation | None]
-
 _CONTEXT_LENGTH = 2500
 
 
 def build_report(
-    draft: Draft, indices: Sequence[int], embedding: Embedding, typing: Typing, relations: Relations
+    draft: Draft, indices: Sequence[int], embedding: Embedding, typing: Typing, causes: list[Cause]
 ) -> Report:
     article, texts = draft.article, draft.texts_at(indices)
     toll, day, place = read_toll(texts), draft.day(indices), draft.locate(indices)
@@ -45,39 +42,22 @@ def build_report(
         seen=draft.arrival.seen,
         summary=draft.summary(indices),
         sentences=[
-            Quote(**sentence.span().model_dump(), field=sentence.field, article=_name(draft))
+            Quote(**sentence.span().model_dump(), field=sentence.field, article=draft.name)
             for sentence in (draft.sentences[index] for index in indices)
         ],
         day=day[0].date if day and day[0].exact else None,
         scene=place[0] if place else None,
         scene_stated=any(map(draft.scene, indices)),
         telling=sum(map(draft.tells_incident, indices)),
+        in_passing=draft.is_aside(indices),
         filtered=draft.arrival.keep_all,
         killed=toll.killed.value if toll.killed else None,
         injured=toll.injured.value if toll.injured else None,
         evidence={fact: index for fact, index in witnesses.items() if index is not None},
-        causes=find_causes(draft, indices, relations),
+        causes=causes,
         terms=terms(" ".join(texts)),
         context=terms(" ".join(draft.texts)[:_CONTEXT_LENGTH]) if draft.is_about(indices) else {},
         sketch=sketch(" ".join(body or texts)),
         embedding=embedding,
         typing=typing,
     )
-
-
-def find_causes(draft: Draft, indices: Sequence[int], relations: Relations) -> list[Cause]:
-    return [
-        Cause(
-            cause=sentence.span(relation.cause),
-            effect=sentence.span(relation.effect),
-            signal=sentence.span(relation.signal) if relation.signal else None,
-            field=sentence.field,
-            article=_name(draft),
-        )
-        for sentence in (draft.sentences[index] for index in indices)
-        if (relation := relations[sentence.text])
-    ]
-
-
-def _name(draft: Draft) -> str | int:
-    return draft.article.key if draft.article.id is None else draft.article.id

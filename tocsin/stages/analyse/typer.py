@@ -15,7 +15,7 @@ from tocsin.stages.protocols import Models
 _KEPT = 5
 _SURE = 0.8
 _RERANKED = 3
-_CONTENDER = 0.05
+_CONTENDER = 0.1
 _NLI_WEIGHT = 1 / 3  # of its log-probability, beside the classifier's
 _LEAST_CONFLICT = 0.2
 _ADDED_PUT = 3

@@ -54,8 +54,7 @@ def is_worth_listing(reports: Sequence[Report], kind: str, chance: float) -> boo
 
 
 def is_in_passing(reports: Sequence[Report]) -> bool:
-    """Whether no article is about this incident alone."""
-    return not any(report.context for report in reports)
+    return all(report.in_passing for report in reports)
 
 
 def _log_odds(chance: float) -> float:

@@ -1,7 +1,7 @@
 """Scores `annotate`'s causes, by the metrics of whichever corpus the rows take after."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -9,11 +9,11 @@ from typing import Any
 from tocsin.errors import TocsinError
 from tocsin.models import suite
 from tocsin.schemas.article import Arrival, Article
-from tocsin.schemas.readings import Relation
 from tocsin.schemas.spans import Cause
 from tocsin.settings import Settings
+from tocsin.stages.analyse.causes import find_causes
 from tocsin.stages.analyse.draft import Draft
-from tocsin.stages.analyse.reports import find_causes
+from tocsin.stages.protocols import Tagging
 from tocsin.training.causal_rows import CausalRow
 from tocsin.training.evaluation.confusion import by_class, class_f1, weighted_f1
 from tocsin.training.evaluation.scoring import (
@@ -36,8 +36,6 @@ from tocsin.training.evaluation.spans import (
 )
 from tocsin.training.rows import read_rows
 
-Tag = Callable[[Sequence[str]], list[Relation | None]]
-
 _CLASSES = {True: "causal", False: "not causal"}
 _SENTENCE_METRICS: dict[str, Metric] = {
     "causal_f1": class_f1("causal"),
@@ -55,11 +53,11 @@ def evaluate(settings: Settings, path: Path) -> Evaluation:
         raise TocsinError(f"{path}: every row is in the `train` split")
     if len({row.cause is None for row in rows}) > 1:
         raise TocsinError(f"{path}: either every row or none must have `cause` and `effect`")
-    given = causes_in(rows, suite.TransformerModels(settings).tag)
+    given = causes_in(rows, suite.TransformerModels(settings))
     return score_tokens(rows, given) if rows[0].cause else score_sentences(rows, given)
 
 
-def causes_in(rows: Sequence[CausalRow], tag: Tag) -> list[list[Cause]]:
+def causes_in(rows: Sequence[CausalRow], tagger: Tagging) -> list[list[Cause]]:
     """The part of `annotate` that finds causes. The rest is far slower, and does not alter them."""
     seen = datetime.now(UTC)
     drafts = {
@@ -67,9 +65,8 @@ def causes_in(rows: Sequence[CausalRow], tag: Tag) -> list[list[Cause]]:
         for n, row in enumerate(rows)
         if row.text.strip()
     }
-    texts = list(dict.fromkeys(text for draft in drafts.values() for text in draft.texts))
-    relations = dict(zip(texts, tag(texts), strict=True))
-    found = {n: find_causes(d, range(len(d.texts)), relations) for n, d in drafts.items()}
+    whole = [(draft, range(len(draft.texts))) for draft in drafts.values()]
+    found = dict(zip(drafts, find_causes(tagger, whole), strict=True))
     return [found.get(n, []) for n in range(len(rows))]
 
 
