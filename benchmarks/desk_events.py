@@ -88,6 +88,7 @@ class Newsroom:
             evidence={"type": 0, "date": 0, "place": 0, "killed": 1},
             causes=[],
             terms=dict.fromkeys(words, 1.0),
+            telling=3,
             sketch=sorted(self._random.getrandbits(32) for _ in range(32)),
             embedding=self._embedding,
             typing=Typing(conflict=1, other=0, candidates={kind: 1}, scores={kind: 1}, fit=fit),

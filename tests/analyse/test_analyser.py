@@ -62,6 +62,11 @@ def test_only_an_article_on_one_incident_lends_it_all_its_words():
     assert not any(each.context for each in reports(ROUND_UP, FILLER + MARCH))
 
 
+def test_an_incident_that_the_news_is_likened_to_is_no_report():
+    likened = "Tuesday's tear gas echoed the attack that killed 51 people in Christchurch."
+    assert [r.scene.town for r in reports(f"{MARCH} {FILLER[:640]} {likened}")] == ["Nakuru"]
+
+
 def test_a_bare_headline_is_read():
     [report] = reports(article(title=MARCH))
     assert report.sentences[0].field == "title"

@@ -19,8 +19,8 @@ def test_the_interface_takes_articles_and_mappings(tmp_path):
 
 
 def test_a_slip_in_a_filter_is_an_error():
-    with tocsin.Monitor() as monitor, pytest.raises(tocsin.TocsinError, match="Kenya"):
-        monitor.events(countries=["Kenia!"])
+    with tocsin.Monitor() as monitor, pytest.raises(tocsin.TocsinError, match="no country"):
+        monitor.events(countries=["Kenia Republic"])
 
 
 def test_annotating_a_bad_article_is_an_error():

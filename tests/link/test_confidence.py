@@ -6,7 +6,6 @@ GUESSED = {"scene": Scene(country="SD"), "scene_stated": False}
 TORN = Typing(
     conflict=0.6, other=0.1, candidates={}, scores={"attack": 0.55, "grenade": 0.45}, fit=0.6
 )
-LEANING = {"scores": {"attack": 0.95, "grenade": 0.05}, "fit": 0.95}
 
 
 def event(pipeline, *reports):
@@ -37,16 +36,14 @@ def test_a_doubtful_event_is_kept_unlisted_until_a_plain_report_joins_it(pipelin
     assert borne_out.id == doubtful.id
 
 
-def test_a_mention_in_passing_needs_more_than_an_article_of_its_own(pipeline):
-    facts = {"scene": Scene(country="SD"), "typing": TORN.model_copy(update=LEANING)}
-    passing = event(pipeline, report("raid", in_passing=True, **facts))
-    own = event(pipeline, report("ambush", **facts))
-    assert passing.confidence == own.confidence
-    assert (passing.type, own.type) == (UNCLASSIFIED, "attack")
-
-
-def test_a_plain_report_that_names_no_place_is_listed(pipeline):
-    assert event(pipeline, report("raid", country=None, scene_stated=False)).type == "attack"
+def test_a_plain_brief_is_listed_with_no_day_or_place_but_a_long_article_is_not(pipeline):
+    unplaced = {"country": None, "scene_stated": False}
+    brief = event(pipeline, report("raid", **unplaced))
+    long = event(
+        pipeline, report("ambush", context=dict.fromkeys(map(str, range(48)), 1), **unplaced)
+    )
+    assert brief.confidence == long.confidence
+    assert (brief.type, long.type) == ("attack", UNCLASSIFIED)
 
 
 def test_input_that_skipped_detection_is_listed_however_doubtful(pipeline):

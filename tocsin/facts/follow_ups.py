@@ -14,6 +14,15 @@ _CUES = re.compile(
     बढकर बढी संख्या दम_तोड[^_]* अंतिम_संस्कार ज़िम्मेदारी आरोपी आरोपियों""")
     + " "
 )
+_COMPARISON = re.compile(
+    r"\b(?:echo(?:ed|es|ing)|reminiscent|evok(?:ed|es|ing)|(?:revived|back) memories"
+    r"|recuerda al?|relembra|faz lembrar)\b"
+)
+
+
+def is_comparison(sentence: str) -> bool:
+    """Whether it likens the news to an earlier incident, whose place and toll it then gives."""
+    return bool(_COMPARISON.search(sentence))
 
 
 def is_follow_up(text: str) -> bool:

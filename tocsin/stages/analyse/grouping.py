@@ -7,6 +7,7 @@ from itertools import combinations
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 
+from tocsin.facts.follow_ups import is_comparison
 from tocsin.schemas.readings import Reading
 from tocsin.schemas.report import Scene
 from tocsin.schemas.vector import Floats
@@ -74,7 +75,8 @@ class Grouping:
         return [sorted(group)[:_MOST_SENTENCES] for group in groups]
 
     def _is_background(self, index: int) -> bool:
-        return (self._draft.age(index) or 0) > RECENT_DAYS
+        is_old = (self._draft.age(index) or 0) > RECENT_DAYS
+        return is_old or is_comparison(self._draft.texts[index])
 
     def _are_days_apart(self, one: int, other: int) -> bool:
         first, second = self._draft.age(one), self._draft.age(other)

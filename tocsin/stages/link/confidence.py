@@ -5,21 +5,21 @@ from collections.abc import Sequence
 
 from tocsin.schemas.registry import builtin_types
 from tocsin.schemas.report import Report, Scene
+from tocsin.stages.wording import MOST_TERMS
 
 # Log-odds for each unit of evidence. benchmarks/fit_confidence.py fits them.
 WEIGHTS = {
-    "bias": -4.08,
-    "fit": 0.47,
-    "type": 0.73,
-    "sources": 0.96,
-    "sentences": 0.41,
-    "scene_stated": 1.11,
-    "town": 0.86,
-    "day": 0.41,
+    "bias": -4.68,
+    "fit": 0.43,
+    "type": 0.62,
+    "sources": 1.33,
+    "sentences": 0.66,
+    "scene_stated": 1.07,
+    "town": 0.84,
+    "day": 0.92,
 }
-_LEAST_TO_LIST = 0.5
-_LEAST_IN_PASSING = 0.7  # an incident that matters gets an article of its own, and is listed then
-_LEAST_UNPLACED = 0.25  # it has no country to be right about, but neither can it be misplaced
+_LEAST_TO_LIST = 0.6
+_PLAIN = 0.75
 _BUILTIN = frozenset(kind.name for kind in builtin_types())
 _DOUBT = 0.01  # the models are never as sure as they say
 
@@ -48,13 +48,13 @@ def is_worth_listing(reports: Sequence[Report], kind: str, chance: float) -> boo
     # The weights were fitted neither on added types nor on input that the user has vouched for.
     if kind not in _BUILTIN or any(report.filtered for report in reports):
         return True
-    if is_in_passing(reports):
-        return chance >= _LEAST_IN_PASSING
-    return chance >= (_LEAST_TO_LIST if any(r.scene for r in reports) else _LEAST_UNPLACED)
+    return chance >= _LEAST_TO_LIST or any(map(_is_plain_brief, reports))
 
 
-def is_in_passing(reports: Sequence[Report]) -> bool:
-    return all(report.in_passing for report in reports)
+def _is_plain_brief(report: Report) -> bool:
+    """A headline or a flash has no room for the day, place and detail that bear a report out."""
+    sureness = report.typing.fit * max(report.typing.scores.values(), default=0)
+    return 0 < len(report.context) < MOST_TERMS and sureness >= _PLAIN
 
 
 def _log_odds(chance: float) -> float:

@@ -10,7 +10,6 @@ from tocsin.facts.follow_ups import is_follow_up
 from tocsin.facts.wording import guess_language
 from tocsin.schemas.report import Embedding, Report
 from tocsin.schemas.vector import pack, unpack
-from tocsin.stages.link.confidence import is_in_passing
 from tocsin.stages.link.hashed_terms import HashedTerms
 from tocsin.stages.link.settle import Verdict
 from tocsin.stages.wording import MOST_TERMS, terms
@@ -56,7 +55,7 @@ class Profile:
 
     @property
     def is_in_passing(self) -> bool:
-        return is_in_passing(self.verdict.reports)
+        return all(report.in_passing for report in self.verdict.reports)
 
     def names(self, town: str) -> bool:
         return next(iter(terms(town)), None) in self.terms
