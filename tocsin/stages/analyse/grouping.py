@@ -92,7 +92,12 @@ class Grouping:
 
     def _is_bare_headline(self, index: int) -> bool:
         """A headline over a cookie notice or the like must say where, since no lead backs it."""
-        return index == 0 and self._is_sure(0) and bool(self._draft.scene(0))
+        return (
+            index == 0
+            and 0 in self._draft.readings
+            and self._is_sure(0)
+            and bool(self._draft.scene(0))
+        )
 
     def _similarity(self, vectors: Mapping[int, Floats]) -> Floats:
         # A sentence that names no place goes on about the last one that was named.
@@ -158,7 +163,9 @@ class Grouping:
             return None
         if index > 1 and nearness(draft.scene(index), self._scene(group)) in APART:
             return None
-        is_lead = index <= 1 and len(groups) == 1
+        # A headline that stands on its own has no need of a lead that is unlike it.
+        alone = draft.sentences[0].field == "title" and self._is_bare_headline(group[0])
+        is_lead = index <= 1 and len(groups) == 1 and not alone
         related = max(vectors[index] @ vectors[i] for i in group) >= _RELATED
         return group if related or (is_lead and draft.leads_with_incident) else None
 
