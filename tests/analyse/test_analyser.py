@@ -67,6 +67,13 @@ def test_an_incident_that_the_news_is_likened_to_is_no_report():
     assert [r.scene.town for r in reports(f"{MARCH} {FILLER[:640]} {likened}")] == ["Nakuru"]
 
 
+def test_a_town_is_chosen_by_size_only_if_nothing_tells_it_from_a_namesake():
+    towns = ["Tripoli", "Tripoli, Libya,", "Tripoli, Lebanon,", "Nakuru"]
+    scenes = [r.scene for r in reports(*(f"A bomb exploded in {town} today." for town in towns))]
+    assert [scene.country for scene in scenes] == ["LY", "LY", "LB", "KE"]
+    assert [scene.by_size for scene in scenes] == [True, False, False, False]
+
+
 def test_a_bare_headline_is_read():
     [report] = reports(article(title=MARCH))
     assert report.sentences[0].field == "title"

@@ -2,6 +2,7 @@ import pytest
 
 from tests.link.builders import NOW, TODAY, Pipeline, days, report
 from tocsin.schemas.ledger import Entry
+from tocsin.schemas.report import Scene
 from tocsin.stores.protocols import StaleCursorError
 
 
@@ -76,6 +77,14 @@ def test_an_outlet_may_go_back_on_its_own_toll_but_not_by_a_copy(pipeline, wordi
         report("blast", "c", outlet="b", killed=3, published=NOW + days(0.5), wording=wording),
     )
     assert [event.killed for event in pipeline.events()] == [killed]
+
+
+def test_a_report_that_says_which_namesake_it_means_places_the_event(pipeline):
+    larger = Scene(country="LY", town="Tripoli", lat=32.9, lon=13.2, by_size=True)
+    meant = Scene(country="LB", town="Tripoli", lat=34.4, lon=35.8)
+    pipeline.feed(*(report("blast", n, scene=s) for n, s in {"a": larger, "b": larger}.items()))
+    pipeline.feed(report("blast", "c", scene=meant))
+    assert [(event.country, len(event.articles)) for event in pipeline.events()] == [("LB", 3)]
 
 
 def test_wire_copies_are_cited_but_count_as_one_source(pipeline):

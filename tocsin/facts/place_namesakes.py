@@ -116,13 +116,7 @@ def choose(use: Use, sentence: Context, article: Context) -> Entry | None:
         return 1.5 * named + 0.5 * (entry.country.lower() in speakers)
 
     def support(entry: Entry) -> float:
-        # News of any country mentions the United States, which has a namesake for most cities.
-        national = 1.0 if entry.country == "US" else 2.0
-        return _fit(entry, use) + sum(
-            scale * context.support(area, use.key)
-            for context in (sentence, article)
-            for scale, area in ((national, entry.country), (0.75, entry.region))
-        )
+        return _support(entry, use, sentence, article)
 
     entry = max(use.entries, key=lambda entry: _prior(entry) + support(entry) + preference(entry))
     if entry.kind >= Kind.COUNTRY:
@@ -153,6 +147,27 @@ def choose(use: Use, sentence: Context, article: Context) -> Entry | None:
     if use.distant:
         return entry._replace(kind=Kind.COUNTRY, region=None, lat=None, lon=None)
     return entry
+
+
+def is_by_size(entry: Entry, use: Use, sentence: Context, article: Context) -> bool:
+    """Whether a large namesake elsewhere has as much support in the text as the chosen town."""
+    backing = _support(entry, use, sentence, article)
+    return entry.kind is Kind.TOWN and any(
+        _support(other, use, sentence, article) >= backing
+        for other in use.entries
+        if other.kind is Kind.TOWN and other.official and other.population >= _LARGE
+        if other.region != entry.region
+    )
+
+
+def _support(entry: Entry, use: Use, sentence: Context, article: Context) -> float:
+    # News of any country mentions the United States, which has a namesake for most cities.
+    national = 1.0 if entry.country == "US" else 2.0
+    return _fit(entry, use) + sum(
+        scale * context.support(area, use.key)
+        for context in (sentence, article)
+        for scale, area in ((national, entry.country), (0.75, entry.region))
+    )
 
 
 def _is_fragile(entry: Entry, use: Use, article: Context) -> bool:

@@ -13,7 +13,7 @@ from anyascii import anyascii
 from tocsin.facts.gazetteer import Entry, Kind, capital
 from tocsin.facts.place_datelines import dateline_end, is_byline, is_place_heading
 from tocsin.facts.place_mentions import Sentence, latin_language
-from tocsin.facts.place_namesakes import Context, Use, choose, uses_in
+from tocsin.facts.place_namesakes import Context, Use, choose, is_by_size, uses_in
 from tocsin.facts.place_roles import ATTRIBUTE, BARE, NEARBY, points_home
 
 __all__ = ["ArticlePlaces", "Place", "dateline_end"]
@@ -36,6 +36,7 @@ class Place:
     town: str | None
     lat: float | None  # of the town, or the centre of the area named
     lon: float | None
+    by_size: bool = False  # only its size chose this town over a namesake
 
 
 class _Clue(NamedTuple):
@@ -43,6 +44,7 @@ class _Clue(NamedTuple):
     weight: float  # of the name's role in its sentence
     rank: float  # the same, discounted for coming late
     sentence: int
+    by_size: bool = False
 
 
 class _Parsed(NamedTuple):
@@ -63,7 +65,7 @@ class ArticlePlaces:
     def scene(self, index: int) -> Place | None:
         """Where this sentence itself says that something happened."""
         best = _best_scene(self._clues(index))
-        return _place(best.entry) if best else None
+        return _place(best.entry, best.by_size) if best else None
 
     def locate(self, indices: Sequence[int]) -> tuple[Place, int] | None:
         """The place of the incident that these sentences tell, and the sentence that says so."""
@@ -72,9 +74,9 @@ class ArticlePlaces:
         clues = self._gather(indices)
         best = _best_scene(clues)
         if best and best.entry.kind is Kind.TOWN:
-            return _place(best.entry), best.sentence
+            return _place(best.entry, best.by_size), best.sentence
         if aside := self._only_town(clues, indices, best):
-            return _place(aside.entry), aside.sentence
+            return _place(aside.entry, aside.by_size), aside.sentence
         guess = best or self._likely_country(clues)
         if guess is None:
             return None
@@ -83,7 +85,7 @@ class ArticlePlaces:
                 if town := self._unnamed_town(index, guess.entry.country):
                     return _place(town), index
         if best:
-            return _place(best.entry), best.sentence
+            return _place(best.entry, best.by_size), best.sentence
         return Place(guess.entry.country, None, None, None, None), guess.sentence
 
     def _parse(self, index: int) -> _Parsed:
@@ -137,7 +139,8 @@ class ArticlePlaces:
             discount = 1.0
             for use in uses:
                 if entry := choose(use, local, self._context):
-                    clues.append(_Clue(entry, use.weight, use.weight * discount, index))
+                    by_size = is_by_size(entry, use, local, self._context)
+                    clues.append(_Clue(entry, use.weight, use.weight * discount, index, by_size))
                     discount *= _MENTION_DECAY if use.weight >= ATTRIBUTE else 1.0
             self._resolved[index] = clues
         return self._resolved[index]
@@ -241,9 +244,9 @@ def _best_scene(clues: list[_Clue]) -> _Clue | None:
     return min([lead, *inside], key=lambda clue: clue.entry.kind)
 
 
-def _place(entry: Entry) -> Place:
+def _place(entry: Entry, by_size: bool = False) -> Place:
     town = _as_printed(entry.name) if entry.kind is Kind.TOWN else None
-    return Place(entry.country, entry.region, town, entry.lat, entry.lon)
+    return Place(entry.country, entry.region, town, entry.lat, entry.lon, by_size)
 
 
 def _as_printed(name: str) -> str:

@@ -34,6 +34,7 @@ class Scene(Record):
     town: str | None = None
     lat: float | None = None
     lon: float | None = None
+    by_size: bool = False  # only its size chose this town over a namesake
 
 
 class Typing(Record):

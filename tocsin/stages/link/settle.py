@@ -132,7 +132,14 @@ class Verdict:
         )
 
     def _best_placed(self) -> Report | None:
-        in_country = self._majority(self.reports, lambda r: r.scene and r.scene.country)
+        # A report that says which namesake it means overrules those that do not.
+        told_apart = {r.scene.town for r in self.reports if r.scene and not r.scene.by_size}
+        voters = [
+            report
+            for report in self.reports
+            if report.scene and not (report.scene.by_size and report.scene.town in told_apart)
+        ]
+        in_country = self._majority(voters, lambda r: r.scene and r.scene.country)
         in_town = self._majority(in_country, lambda r: r.scene and r.scene.town)
         in_region = self._majority(in_country, lambda r: r.scene and r.scene.region)
         return next(iter(in_town or in_region or in_country), None)
