@@ -20,7 +20,7 @@ from comparison import answers, compare
 
 from tocsin.models.suite import TransformerModels
 from tocsin.schemas.readings import Reading
-from tocsin.schemas.registry import Registry, builtin_types
+from tocsin.schemas.registry import EventType, Registry, builtin_types
 from tocsin.settings import Settings
 from tocsin.stages.analyse import typer
 from tocsin.training.evaluation.confusion import weighted_f1
@@ -36,7 +36,6 @@ WORDINGS = {
     "definitions": {name: [DEFINITIONS[name]] for name in PHRASES},
     "phrases": PHRASES,
 }
-SHIPPED = {kind.name: typer.hypotheses(kind) for kind in builtin_types()}
 SWEEP = {
     "_SURE": [0.5, 0.6, 0.7, 0.8, 0.9, 0.99],
     "_CONTENDER": [0.02, 0.05, 0.1, 0.2, 0.3],
@@ -89,7 +88,8 @@ class Trial:
 
     def fused(self, hypotheses: Hypotheses = PHRASES) -> list[str]:
         """Tocsin's own reranker. Only added types would need its vectors and their embedder."""
-        with patch.object(typer, "hypotheses", lambda kind: hypotheses[kind.name]):
+        kinds = [EventType(name=n, phrases=p, builtin=True) for n, p in hypotheses.items()]
+        with patch("tocsin.schemas.registry.builtin_types", lambda: kinds):
             scorer = typer.Typer(Registry(), self, embedder=None)
         subjects = [typer.Subject(r.text, None, typer.unscored(r.reading)) for r in self.rows]
         return [next(iter(typing.scores)) for typing in scorer.score(subjects)]
@@ -154,13 +154,12 @@ def main() -> None:
     cascades(trial)
     for wording, hypotheses in WORDINGS.items():
         trial.show(f"fused, {wording}", trial.fused(hypotheses))
-    trial.show("fused, names but for the vague ones", trial.fused(SHIPPED))
     if arguments.sweep:
         trial.show("fused, one phrase a type", trial.fused(best_phrases(models, examples)))
         for constant, values in SWEEP.items():
             for value in values:
                 with patch.object(typer, constant, value):
-                    trial.show(f"fused, {constant} = {value:.2g}", trial.fused(SHIPPED))
+                    trial.show(f"fused, {constant} = {value:.2g}", trial.fused())
     if arguments.costly:
         trial.show("cascade, top 5 under 0.99", trial.cascade(lambda row: row.shortlist(5, 0.99)))
         trial.rows = random.Random(0).sample(rows, min(len(rows), NLI_ALONE_ROWS))

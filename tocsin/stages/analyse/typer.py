@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from tocsin.schemas.readings import Reading
-from tocsin.schemas.registry import EventType, Registry
+from tocsin.schemas.registry import Registry
 from tocsin.schemas.report import Typing
 from tocsin.schemas.vector import Floats
 from tocsin.stages.analyse.added_types import AddedType
@@ -15,11 +15,10 @@ from tocsin.stages.protocols import Models
 _KEPT = 5
 _SURE = 0.8
 _RERANKED = 3
-_CONTENDER = 0.1
+_CONTENDER = 0.05
 _NLI_WEIGHT = 1 / 3  # of its log-probability, beside the classifier's
 _LEAST_CONFLICT = 0.2
 _ADDED_PUT = 3
-_VAGUE_NAMES = ("attack", "other")  # nearly any report would entail them
 
 
 class Subject(NamedTuple):
@@ -43,7 +42,7 @@ class Typer:
         self.registry = registry
         self.added = [AddedType(kind, models, embedder) for kind in registry.added]
         self._models = models
-        self._phrases = {kind.name: hypotheses(kind) for kind in registry.active if kind.builtin}
+        self._phrases = {kind.name: kind.phrases for kind in registry.active if kind.builtin}
 
     def score(self, subjects: Sequence[Subject]) -> list[Typing]:
         wanted = [self._phrases_to_put(subject) for subject in subjects]
@@ -100,11 +99,6 @@ class Typer:
                 "registry": self.registry.version,
             }
         )
-
-
-def hypotheses(kind: EventType) -> Sequence[str]:
-    """Beside the classifier, a type's name does as well as all its phrases, at half the cost."""
-    return kind.phrases if kind.name in _VAGUE_NAMES else [kind.name.replace("_", " ")]
 
 
 def _best(chances: Mapping[str, float]) -> dict[str, float]:

@@ -9,14 +9,14 @@ from tocsin.stages.wording import MOST_TERMS
 
 # Log-odds for each unit of evidence. benchmarks/fit_confidence.py fits them.
 WEIGHTS = {
-    "bias": -4.68,
-    "fit": 0.43,
-    "type": 0.62,
-    "sources": 1.33,
-    "sentences": 0.66,
-    "scene_stated": 1.07,
-    "town": 0.84,
-    "day": 0.92,
+    "bias": -4.87,
+    "fit": 0.47,
+    "type": 0.69,
+    "sources": 1.61,
+    "sentences": 0.62,
+    "scene_stated": 1.12,
+    "town": 0.73,
+    "day": 0.90,
 }
 _LEAST_TO_LIST = 0.6
 _PLAIN = 0.75
