@@ -80,7 +80,8 @@ def _recent(index: KindIndex, batch: Batch, dossier: Dossier, report: Report) ->
 
 def _is_routine(index: KindIndex, row: int, recent: NDArray[np.bool_]) -> bool:
     """Whether a sample shows the kind to be common and steady, which spares a full search."""
-    sample = np.flatnonzero(index.touched % (len(recent) // _SAMPLE + 1) == 0)
+    step = len(recent) // _SAMPLE + 1
+    sample = np.flatnonzero(index.touched % step == 0) if step > 1 else slice(None)
     alike = similarity(index.vectors[sample], index.vectors[row]) >= _SAME_KIND
     now, before = alike[recent[sample]], alike[~recent[sample]]
     return bool(before.sum() >= _COMMON and now.sum() <= 2 * before.mean() * len(now))
