@@ -1,4 +1,4 @@
-"""The NLI model, used as it was published: tuning it on some types would ruin it for new ones."""
+"""The NLI model, used as it was published, so that it favours no type over one added later."""
 
 import json
 from collections.abc import Sequence

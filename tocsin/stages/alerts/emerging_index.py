@@ -25,11 +25,7 @@ def whole(vector: Floats) -> Floats:
 
 def similarity(vectors: Floats, others: Floats) -> Floats:
     """The cosines of rows that `whole` has made."""
-    # For one vector, `@` would wake BLAS's threads, which then spin on the models' cores.
-    products: Floats = (
-        np.einsum("ij,j->i", vectors, others) if others.ndim == 1 else vectors @ others.T
-    )
-    return products / np.float32(_SCALE**2)
+    return vectors @ others.T / np.float32(_SCALE**2)
 
 
 class KindIndex:

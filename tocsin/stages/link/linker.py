@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from threadpoolctl import ThreadpoolController
+
 from tocsin.schemas.base import digest
 from tocsin.schemas.ledger import Change, Dossier, Entry
 from tocsin.schemas.report import Report
@@ -15,6 +17,7 @@ from tocsin.stages.protocols import Ledger
 
 # A wrong merge cannot be undone, so it needs more evidence than a join.
 _MERGE_AFFINITY = 1.0
+_THREADS = ThreadpoolController()
 
 
 class Linker:
@@ -34,19 +37,25 @@ class Linker:
         # Memory now runs ahead of the store. Unless this change is confirmed, it is read again.
         self._cursor = None
         batch = Batch(self._ledger, self._live, cursor, [entry.report.id for entry in entries])
-        for offset, report in entries:
-            if offset > batch.cursor:
-                batch.cursor = offset
-                if home := batch.home(report.id):
-                    _rescore(batch, home, report)
-                else:
-                    dossier = _admit(batch, report)
-                    apply_rules(batch, dossier, report)
-                    emerging.watch(batch, dossier, report)
+        # BLAS's threads gain nothing on products this small, and then spin on the models' cores.
+        with _THREADS.limit(limits=1, user_api="blas"):
+            for offset, report in entries:
+                if offset > batch.cursor:
+                    batch.cursor = offset
+                    _apply(batch, report)
         return batch.change()
 
     def confirm(self, change: Change) -> None:
         self._cursor = change.cursor
+
+
+def _apply(batch: Batch, report: Report) -> None:
+    if home := batch.home(report.id):
+        _rescore(batch, home, report)
+    else:
+        dossier = _admit(batch, report)
+        apply_rules(batch, dossier, report)
+        emerging.watch(batch, dossier, report)
 
 
 def _admit(batch: Batch, report: Report) -> Dossier:
