@@ -46,6 +46,11 @@ def test_a_plain_brief_is_listed_with_no_day_or_place_but_a_long_article_is_not(
     assert (brief.type, long.type) == ("attack", UNCLASSIFIED)
 
 
+def test_a_brief_that_is_surely_an_incident_is_listed_though_its_type_is_in_doubt(pipeline):
+    typing = TORN.model_copy(update={"fit": 0.95})
+    assert event(pipeline, report("raid", typing=typing, **GUESSED)).type == "attack"
+
+
 def test_input_that_skipped_detection_is_listed_however_doubtful(pipeline):
     assert event(pipeline, report("raid", typing=TORN, filtered=True, **GUESSED)).type == "attack"
 

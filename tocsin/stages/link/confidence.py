@@ -19,7 +19,7 @@ WEIGHTS = {
     "day": 0.90,
 }
 _LEAST_TO_LIST = 0.6
-_PLAIN = 0.75
+_PLAIN = 0.75  # the fit of a brief that is listed whatever its confidence
 _BUILTIN = frozenset(kind.name for kind in builtin_types())
 _DOUBT = 0.01  # the models are never as sure as they say
 
@@ -53,8 +53,7 @@ def is_worth_listing(reports: Sequence[Report], kind: str, chance: float) -> boo
 
 def _is_plain_brief(report: Report) -> bool:
     """A headline or a flash has no room for the day, place and detail that bear a report out."""
-    sureness = report.typing.fit * max(report.typing.scores.values(), default=0)
-    return 0 < len(report.context) < MOST_TERMS and sureness >= _PLAIN
+    return 0 < len(report.context) < MOST_TERMS and report.typing.fit >= _PLAIN
 
 
 def _log_odds(chance: float) -> float:
