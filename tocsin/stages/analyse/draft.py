@@ -67,13 +67,15 @@ class Draft:
 
     def is_about(self, indices: Sequence[int]) -> bool:
         """Whether the article opens with these sentences' incident, and tells of no other."""
-        return self.leads_with_incident and indices[0] in self.opening and len(self.groups) == 1
+        return self._opens_with(indices) and len(self.groups) == 1
 
     def is_aside(self, indices: Sequence[int]) -> bool:
         """Whether the article neither opens with these sentences nor is a round-up of incidents."""
-        if self.leads_with_incident and indices[0] in self.opening:
-            return False
-        return sum(map(len, self.groups)) < _ROUND_UP_SHARE * len(self.texts)
+        is_round_up = sum(map(len, self.groups)) >= _ROUND_UP_SHARE * len(self.texts)
+        return not self._opens_with(indices) and not is_round_up
+
+    def _opens_with(self, indices: Sequence[int]) -> bool:
+        return self.leads_with_incident and indices[0] in self.opening
 
     def scene(self, index: int) -> Scene | None:
         place = self._places.scene(index)

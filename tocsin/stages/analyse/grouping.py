@@ -83,7 +83,7 @@ class Grouping:
         return first is not None and second is not None and abs(first - second) > 1
 
     def _is_sure(self, index: int) -> bool:
-        return self._draft.readings[index].incident >= _SURE
+        return self._draft.tells_incident(index) and self._draft.readings[index].incident >= _SURE
 
     def _is_news(self, index: int) -> bool:
         """Whether a sentence says, on its own, that an incident has just happened, and where."""
@@ -92,12 +92,7 @@ class Grouping:
 
     def _is_bare_headline(self, index: int) -> bool:
         """A headline over a cookie notice or the like must say where, since no lead backs it."""
-        return (
-            index == 0
-            and 0 in self._draft.readings
-            and self._is_sure(0)
-            and bool(self._draft.scene(0))
-        )
+        return index == 0 and self._is_sure(0) and bool(self._draft.scene(0))
 
     def _similarity(self, vectors: Mapping[int, Floats]) -> Floats:
         # A sentence that names no place goes on about the last one that was named.
