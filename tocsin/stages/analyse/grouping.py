@@ -1,6 +1,5 @@
 """Groups an article's sentences by the incident that they tell of."""
 
-import math
 from collections.abc import Mapping, Sequence
 from itertools import combinations
 
@@ -8,9 +7,9 @@ import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 
 from tocsin.facts.follow_ups import is_comparison
-from tocsin.schemas.readings import Reading
 from tocsin.schemas.report import Scene
 from tocsin.schemas.vector import Floats
+from tocsin.stages.agreement import type_agreement
 from tocsin.stages.analyse.draft import RECENT_DAYS, Draft
 from tocsin.stages.geography import APART, nearness
 
@@ -22,6 +21,7 @@ _HEADLINE_MARGIN = 0.15
 _REACH = 3  # sentences after an incident's that may add to it
 _MOST_SENTENCES = 10
 _PLACE_TERM = {"same_town": 0.35, "same_region": 0.3, "same_country": 0.15, "unknown": 0.15}
+_TYPE_TERM = 0.15
 _OTHER_DAY_TERM = -0.4
 _APART_TERM = -3  # so large that sentences with no place cannot average it away
 
@@ -82,6 +82,9 @@ class Grouping:
         first, second = self._draft.age(one), self._draft.age(other)
         return first is not None and second is not None and abs(first - second) > 1
 
+    def _type_agreement(self, one: int, other: int) -> float:
+        return type_agreement(self._draft.readings[one].types, self._draft.readings[other].types)
+
     def _is_sure(self, index: int) -> bool:
         return self._draft.tells_incident(index) and self._draft.readings[index].incident >= _SURE
 
@@ -100,13 +103,12 @@ class Grouping:
         scene = None
         for index in self._seeds:
             scene = scenes[index] = self._draft.scene(index) or scene
-        readings = self._draft.readings
         similarity = np.ones((len(self._seeds), len(self._seeds)), np.float32)
         for (row, one), (column, other) in combinations(enumerate(self._seeds), 2):
             similarity[row, column] = similarity[column, row] = (
                 vectors[one] @ vectors[other]
                 + _PLACE_TERM.get(nearness(scenes[one], scenes[other]), _APART_TERM)
-                + 0.15 * _agreement(readings[one], readings[other])
+                + _TYPE_TERM * self._type_agreement(one, other)
                 + _OTHER_DAY_TERM * self._are_days_apart(one, other)
             )
         return similarity
@@ -133,7 +135,7 @@ class Grouping:
             early = index < _MOST_SENTENCES and len(draft.texts) <= 2 * _MOST_SENTENCES
             return early and not near and draft.readings[index].conflict >= _SURE
         return all(
-            scene.town and _agreement(draft.readings[index], draft.readings[i]) < _OTHER_TYPE
+            scene.town and self._type_agreement(index, i) < _OTHER_TYPE
             for group in near
             for i in group
         )
@@ -163,10 +165,6 @@ class Grouping:
         is_lead = index <= 1 and len(groups) == 1 and not alone
         related = max(vectors[index] @ vectors[i] for i in group) >= _RELATED
         return group if related or (is_lead and draft.leads_with_incident) else None
-
-
-def _agreement(one: Reading, other: Reading) -> float:
-    return sum(math.sqrt(chance * other.types[name]) for name, chance in one.types.items())
 
 
 def _belongs_to_one(vectors: Mapping[int, Floats], groups: Sequence[Sequence[int]]) -> bool:
