@@ -4,7 +4,7 @@ import pytest
 
 from tests.deployment.news import assert_whole, lost_and_doubled, news
 from tocsin.schemas.base import NEWER_FORMAT
-from tocsin.streams.kafka.dead_letters import isolate
+from tocsin.streams.kafka.faults import isolate
 from tocsin.streams.kafka.topics import ALERTS, ARTICLES, EVENTS, REPORTS, Outgoing
 
 REASONS = {

@@ -1,20 +1,30 @@
 """What only a store in two servers has to get right."""
 
+import json
+from contextlib import closing
+
 import pytest
 
 from tests.deployment.harness import delete_indices, new_settings, scratch_store
 from tests.link.builders import Pipeline, report
 from tocsin.errors import TocsinError
 from tocsin.schemas.event import EventFilter, Location
+from tocsin.schemas.rules import Rules
 from tocsin.settings import Settings
+from tocsin.stores.deployment import DeploymentStore
 from tocsin.stores.outage import OutageError
 
 pytestmark = pytest.mark.servers
 
 
 @pytest.fixture
-def store():
-    with scratch_store(Settings.load(**new_settings())) as store:
+def settings():
+    return Settings.load(**new_settings())
+
+
+@pytest.fixture
+def store(settings):
+    with scratch_store(settings) as store:
         yield store
 
 
@@ -33,7 +43,29 @@ def test_an_older_snapshot_never_replaces_a_newer(pipeline, store):
 def test_an_index_from_a_newer_version_is_refused(store):
     with store.index.client() as client:
         client.indices.put_mapping(index=store.index.alias("events"), meta={"format": 2})
-    for attempt in (store.writer.check, store.writer.set_up):
+    for attempt in (store.writer.check, store.writer.set_up, lambda: list(store.changes(0))):
+        with pytest.raises(TocsinError, match="newer Tocsin"):
+            attempt()
+
+
+def test_state_from_a_newer_version_is_refused_and_not_taken_for_empty(settings, store):
+    store.redis.set_up()
+    with store.redis.client() as client:
+        assert client.incr(store.redis.key("format")) == 2
+    with closing(DeploymentStore(settings)) as older:
+        for attempt in (older.cursor, older.redis.set_up, lambda: older.document(Rules)):
+            with pytest.raises(TocsinError, match="newer Tocsin"):
+                attempt()
+
+
+def test_a_newer_record_in_either_server_is_refused(store):
+    newer = {"format": 2, "id": "a", "date": "2026-03-04"}
+    with store.redis.client() as client:
+        client.set(store.redis.key("documents:rules"), json.dumps(newer))
+        client.hset(store.redis.key("live"), "a", json.dumps(newer))
+    with store.index.client() as client:
+        client.index(index=store.index.alias("alerts"), document=newer, refresh=True)
+    for attempt in (store.live, lambda: store.document(Rules), lambda: list(store.alerts())):
         with pytest.raises(TocsinError, match="newer Tocsin"):
             attempt()
 

@@ -9,6 +9,7 @@ from tocsin.schemas.event import UNCLASSIFIED, Event, EventFilter, Overview, Spo
 from tocsin.schemas.ledger import Dossier
 from tocsin.stores.index_schema import Json
 from tocsin.stores.index_server import IndexServer
+from tocsin.stores.records import read_record
 
 _FIRST_PAGE, _LARGEST_PAGE = 64, 1024
 _LARGEST_INTEGER = 2**63 - 1
@@ -22,6 +23,7 @@ _EVENT_ALONE = {"excludes": ["dossier"]}
 class IndexReader:
     def __init__(self, server: IndexServer) -> None:
         self._server = server
+        self._format_checked = False
 
     def events(
         self, wanted: EventFilter, newest_first: bool, after: tuple[date, str] | None
@@ -30,12 +32,12 @@ class IndexReader:
         start = [_milliseconds(after[0]), after[1]] if after else None
         sort = [{"date": order}, {"id": order}]
         hits = self._pages("events", _passing(wanted), sort, _EVENT_ALONE, start)
-        return (Event.model_validate(hit["_source"]) for hit in hits)
+        return (read_record(Event, hit["_source"]) for hit in hits)
 
     def changes(self, since: int, below: int) -> Iterator[Event]:
         query = {"range": {"version": {"gt": _bounded(since), "lt": below}}}
         hits = self._pages("events", query, ["version", "id"], _EVENT_ALONE)
-        return (Event.model_validate(hit["_source"]) for hit in hits)
+        return (read_record(Event, hit["_source"]) for hit in hits)
 
     def stale_event_ids(self, registry: int, encoder: str | None) -> Iterator[str]:
         tests: list[Json] = [{"range": {"oldest_registry": {"lt": registry}}}]
@@ -46,14 +48,14 @@ class IndexReader:
 
     def alerts(self) -> Iterator[Alert]:
         hits = self._pages("alerts", {"match_all": {}}, ["date", "id"], True)
-        return (Alert.model_validate(hit["_source"]) for hit in hits)
+        return (read_record(Alert, hit["_source"]) for hit in hits)
 
     def dossiers(self, event_ids: Collection[str]) -> dict[str, Dossier]:
         with self._server.client() as client:
             index = self._server.alias("events")
             reply = client.mget(index=index, ids=list(event_ids), source_includes=["dossier"])
         return {
-            document["_id"]: Dossier.model_validate_json(document["_source"]["dossier"])
+            document["_id"]: read_record(Dossier, document["_source"]["dossier"])
             for document in reply["docs"]
             if document.get("found")
         }
@@ -94,6 +96,9 @@ class IndexReader:
             start, size = hits[-1]["sort"], min(size * 4, _LARGEST_PAGE)
 
     def _search(self, name: str, **request: Any) -> Any:
+        if not self._format_checked:
+            self._server.refuse_newer()
+            self._format_checked = True
         with self._server.client() as client:
             index = self._server.alias(name)
             return client.search(index=index, allow_partial_search_results=False, **request)

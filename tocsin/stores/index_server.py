@@ -11,7 +11,9 @@ from elasticsearch import ApiError, Elasticsearch
 from pydantic import SecretStr
 
 from tocsin.errors import TocsinError
+from tocsin.schemas.base import NEWER_FORMAT
 from tocsin.settings import Settings
+from tocsin.stores.index_schema import FORMAT, MAPPINGS
 from tocsin.stores.outage import OutageError
 from tocsin.stores.server_url import ENCODE_IT, reveal_url
 
@@ -66,6 +68,14 @@ class IndexServer:
             raise self.outage(_cause(error)) from None
         except ApiError as error:
             raise self.outage(f"{error.status_code} {error.message!s:.200}") from None
+
+    def refuse_newer(self) -> None:
+        aliases = [self.alias(name) for name in MAPPINGS]
+        with self.client() as client:
+            found = client.indices.get_mapping(index=aliases, ignore_unavailable=True)
+        for index, held in found.items():
+            if held["mappings"].get("_meta", {}).get("format", FORMAT) > FORMAT:
+                raise TocsinError(f"the index {index} was {NEWER_FORMAT}")
 
     def outage(self, cause: str) -> OutageError:
         if "index_not_found" in cause:

@@ -5,9 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from elasticsearch.helpers import streaming_bulk
 
-from tocsin.errors import TocsinError
 from tocsin.schemas.alert import Alert
-from tocsin.schemas.base import NEWER_FORMAT
 from tocsin.schemas.ledger import Dossier
 from tocsin.stores.index_schema import (
     FORMAT,
@@ -31,7 +29,7 @@ class IndexWriter:
         self._server = server
 
     def set_up(self) -> None:
-        self.refuse_newer()
+        self._server.refuse_newer()
         for name in MAPPINGS:
             alias = self._server.alias(name)
             with self._server.client() as client:
@@ -43,15 +41,7 @@ class IndexWriter:
         with self._server.client() as client:
             if not all(client.indices.exists_alias(name=self._server.alias(n)) for n in MAPPINGS):
                 raise self._server.outage("index_not_found")
-        self.refuse_newer()
-
-    def refuse_newer(self) -> None:
-        aliases = [self._server.alias(name) for name in MAPPINGS]
-        with self._server.client() as client:
-            found = client.indices.get_mapping(index=aliases, ignore_unavailable=True)
-        for index, held in found.items():
-            if held["mappings"].get("_meta", {}).get("format", FORMAT) > FORMAT:
-                raise TocsinError(f"the index {index} was {NEWER_FORMAT}")
+        self._server.refuse_newer()
 
     def create_spare(self, name: str) -> str:
         """A new index, which nobody reads or writes until `swap`."""

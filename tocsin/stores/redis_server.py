@@ -9,11 +9,12 @@ from redis.backoff import NoBackoff
 from redis.retry import Retry
 
 from tocsin.errors import TocsinError
+from tocsin.schemas.base import NEWER_FORMAT
 from tocsin.settings import Settings
 from tocsin.stores.outage import OutageError
 from tocsin.stores.server_url import ENCODE_IT, reveal_url
 
-_FORMAT = 1
+_FORMAT = 1  # of the keys and their types. Each record in them has a format of its own.
 
 
 class RedisServer:
@@ -32,7 +33,8 @@ class RedisServer:
             ) from None
         where = self._client.connection_pool.connection_kwargs
         self.address = where.get("path") or f"{where.get('host')}:{where.get('port', 6379)}"
-        self._prefix = f"{settings.prefix}:v{_FORMAT}:"
+        self._prefix = f"{settings.prefix}:"
+        self._format_checked = False
 
     def key(self, name: str) -> str:
         return self._prefix + name
@@ -40,9 +42,16 @@ class RedisServer:
     @contextmanager
     def client(self) -> Iterator[Any]:
         try:
+            if not self._format_checked:
+                self._refuse_newer()
+                self._format_checked = True
             yield self._client
         except redis.RedisError as error:
             raise OutageError(f"cannot use Redis at {self.address}: {error}") from None
+
+    def set_up(self) -> None:
+        with self.client() as client:
+            client.set(self.key("format"), _FORMAT, nx=True)
 
     def version(self) -> str:
         with self.client() as client:
@@ -61,3 +70,8 @@ class RedisServer:
 
     def close(self) -> None:
         self._client.close()
+
+    def _refuse_newer(self) -> None:
+        """A later format may name its keys otherwise, and would then look like an empty store."""
+        if int(self._client.get(self.key("format")) or _FORMAT) > _FORMAT:
+            raise TocsinError(f"the state in Redis at {self.address} was {NEWER_FORMAT}")

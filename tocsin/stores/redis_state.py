@@ -13,6 +13,7 @@ from tocsin.schemas.ledger import Change, Dossier, Signature
 from tocsin.stages.protocols import D
 from tocsin.stores.outage import OutageError
 from tocsin.stores.protocols import StaleCursorError
+from tocsin.stores.records import read_record
 from tocsin.stores.redis_server import RedisServer
 
 # Takes pairs of an event's id and a version that the index now has. `unindexed` scores each event
@@ -51,14 +52,14 @@ class RedisState:
         return cursor
 
     def live(self) -> list[Signature]:
-        return [Signature.model_validate_json(row) for row in dict(self._scan("live")).values()]
+        return [read_record(Signature, row) for row in dict(self._scan("live")).values()]
 
     def held_dossiers(self, event_ids: Collection[str]) -> dict[str, Dossier]:
         rows = self._look_up("dossiers", event_ids)
-        return {event_id: Dossier.model_validate_json(row) for event_id, row in rows.items()}
+        return {event_id: read_record(Dossier, row) for event_id, row in rows.items()}
 
     def all_held_dossiers(self) -> Iterator[Dossier]:
-        return (Dossier.model_validate_json(row) for _, row in self._scan("dossiers"))
+        return (read_record(Dossier, row) for _, row in self._scan("dossiers"))
 
     def versions(self, event_ids: Collection[str]) -> dict[str, int]:
         return {key: int(row) for key, row in self._look_up("versions", event_ids).items()}
@@ -85,7 +86,7 @@ class RedisState:
 
     def outbox(self) -> dict[bytes, Change]:
         """The changes that are committed but perhaps not published, oldest first."""
-        changes = [(key, Change.model_validate_json(row)) for key, row in self._scan("outbox")]
+        changes = [(key, read_record(Change, row)) for key, row in self._scan("outbox")]
         return dict(sorted(changes, key=lambda item: item[1].cursor))
 
     def clear_outbox(self, keys: Collection[bytes]) -> bool:
@@ -129,14 +130,14 @@ class RedisState:
     def document(self, form: type[D]) -> D:
         with self.redis.client() as client:
             row = client.get(self._key(f"documents:{form.key}"))
-        return form.model_validate_json(row) if row else form()
+        return read_record(form, row) if row else form()
 
     def edit(self, form: type[D], revise: Callable[[D], D]) -> D:
         key = self._key(f"documents:{form.key}")
 
         def replace(transaction: Any) -> D:
             row = transaction.get(key)
-            revised = revise(form.model_validate_json(row) if row else form())
+            revised = revise(read_record(form, row) if row else form())
             transaction.multi()
             transaction.set(key, revised.model_dump_json())
             return revised
@@ -147,7 +148,7 @@ class RedisState:
 
     def deliveries(self) -> list[Delivery]:
         rows = dict(self._scan("deliveries")).values()
-        deliveries = [Delivery.model_validate_json(row) for row in rows]
+        deliveries = [read_record(Delivery, row) for row in rows]
         return sorted(deliveries, key=lambda delivery: (delivery.alert.raised, delivery.id))
 
     def save_delivery(self, delivery: Delivery) -> None:

@@ -21,7 +21,7 @@ from tocsin.settings import Settings
 from tocsin.stores.outage import OutageError
 from tocsin.streams.kafka import metrics, topics
 from tocsin.streams.kafka.broker import Broker
-from tocsin.streams.kafka.dead_letters import describe
+from tocsin.streams.kafka.faults import describe
 from tocsin.streams.kafka.security import client_options
 from tocsin.streams.kafka.topics import Message
 

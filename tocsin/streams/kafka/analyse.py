@@ -18,7 +18,8 @@ from tocsin.stores.redis_cache import RedisCache
 from tocsin.streams.analysis import BATCH, LANES
 from tocsin.streams.batches import overlapped
 from tocsin.streams.kafka.broker import Broker
-from tocsin.streams.kafka.dead_letters import Undertaker, isolate, parse_each
+from tocsin.streams.kafka.dead_letters import Undertaker
+from tocsin.streams.kafka.faults import isolate, parse_each
 from tocsin.streams.kafka.metrics import CountedCache
 from tocsin.streams.kafka.topics import MAX_MESSAGE_BYTES, REPORTS, Message, Outgoing
 

@@ -1,23 +1,18 @@
 """Sets aside the messages that cannot be used, and lists and replays them."""
 
 import logging
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
-from typing import TypeVar
-
-from pydantic import ValidationError
 
 from tocsin.errors import TocsinError
-from tocsin.schemas.base import digest, explain
+from tocsin.schemas.base import digest
 from tocsin.schemas.deployment import DeadLetter
+from tocsin.stores.records import read_record
 from tocsin.streams.kafka import metrics
 from tocsin.streams.kafka.broker import Broker
 from tocsin.streams.kafka.topics import DEAD_LETTERS, Message, Outgoing
 
 log = logging.getLogger(__name__)
-
-T = TypeVar("T")
-Faults = dict[Message, str]
 
 _MOST_RAW_BYTES = 10_000_000  # base64 makes it a third longer
 _MOST_REASON = 1000
@@ -50,42 +45,6 @@ class Undertaker:
         ]
         post(self._broker, letters)
         self._count.inc(len(letters))
-
-
-def parse_each(
-    batch: Sequence[Message], parse: Callable[[bytes], T]
-) -> tuple[dict[Message, T], Faults]:
-    parsed, faults = {}, {}
-    for message in batch:
-        try:
-            parsed[message] = parse(message.value)
-        except ValidationError as error:
-            faults[message] = explain(error)
-        except Exception as error:
-            faults[message] = str(error) if isinstance(error, ValueError) else describe(error)
-    return parsed, faults
-
-
-def isolate(work: Callable[[Sequence[T]], None], items: Sequence[T]) -> list[tuple[T, str]]:
-    """Do the work in order, halving a batch that fails until the items at fault stand alone.
-
-    A TocsinError, such as an outage or a missing model, is no item's fault, and is passed on.
-    """
-    try:
-        if items:
-            work(items)
-    except TocsinError:
-        raise
-    except Exception as error:
-        if len(items) == 1:
-            return [(items[0], describe(error))]
-        half = len(items) // 2
-        return isolate(work, items[:half]) + isolate(work, items[half:])
-    return []
-
-
-def describe(error: BaseException) -> str:
-    return f"{type(error).__name__}: {error}"
 
 
 def dead_letter(
@@ -124,7 +83,7 @@ def waiting(broker: Broker) -> list[DeadLetter]:
     for partition, offsets in broker.bounds(DEAD_LETTERS).items():
         for batch in broker.read(DEAD_LETTERS, partition, offsets):
             latest |= {message.key: message.value for message in batch}
-    return [DeadLetter.model_validate_json(value) for value in latest.values() if value]
+    return [read_record(DeadLetter, value) for value in latest.values() if value]
 
 
 def replay(broker: Broker, letters: Sequence[DeadLetter]) -> None:

@@ -15,7 +15,8 @@ from tocsin.stores.outage import OutageError
 from tocsin.stores.protocols import StaleCursorError
 from tocsin.streams.commit import link_and_commit
 from tocsin.streams.kafka.broker import Broker
-from tocsin.streams.kafka.dead_letters import Undertaker, describe, isolate, parse_each
+from tocsin.streams.kafka.dead_letters import Undertaker
+from tocsin.streams.kafka.faults import describe, isolate, parse_each
 from tocsin.streams.kafka.topics import (
     ALERTS,
     EVENTS,

@@ -10,7 +10,8 @@ from tocsin.schemas.alert import Alert
 from tocsin.schemas.ledger import Dossier
 from tocsin.stores.deployment import DeploymentStore
 from tocsin.stores.outage import OutageError
-from tocsin.streams.kafka.dead_letters import Undertaker, parse_each
+from tocsin.streams.kafka.dead_letters import Undertaker
+from tocsin.streams.kafka.faults import parse_each
 from tocsin.streams.kafka.topics import ALERTS, EVENTS, Message
 
 log = logging.getLogger(__name__)

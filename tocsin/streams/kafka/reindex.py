@@ -10,7 +10,7 @@ from tocsin.schemas.base import NEWER_FORMAT
 from tocsin.schemas.ledger import Dossier
 from tocsin.stores.deployment import DeploymentStore
 from tocsin.streams.kafka.broker import Broker
-from tocsin.streams.kafka.dead_letters import T, parse_each
+from tocsin.streams.kafka.faults import T, parse_each
 from tocsin.streams.kafka.topics import ALERTS, EVENTS, Message
 
 log = logging.getLogger(__name__)
@@ -34,7 +34,7 @@ def rebuild(broker: Broker, store: DeploymentStore) -> None:
         while dossiers := list(islice(held, _BATCH)):
             _warn(writer.put_events(dossiers, index))
 
-    writer.refuse_newer()
+    store.index.refuse_newer()
     broker.bounds(EVENTS)  # so that without Kafka nothing is begun
     events, alerts = writer.create_spare("events"), writer.create_spare("alerts")
     events_read = _copy(broker, EVENTS, {}, lambda batch: put_events(batch, events))

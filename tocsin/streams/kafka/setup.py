@@ -22,6 +22,7 @@ def set_up(broker: Broker, store: DeploymentStore, partitions: int) -> None:
     """Adds what is missing, and leaves alone what an operator has changed."""
     hazards = store.redis.hazards()
     broker.call(_set_up_topics(broker, partitions))
+    store.redis.set_up()
     store.writer.set_up()
     check_topics(broker)
     for hazard in hazards:
