@@ -1,25 +1,17 @@
 # From the root of the repository:
 #   docker build -f docker/Dockerfile -t tocsin .
-#   docker build -f docker/Dockerfile -t tocsin:cuda --build-arg TORCH=cuda .
-ARG TORCH=cpu
-
 FROM python:3.11-slim-bookworm AS base
 ENV PATH=/opt/tocsin/bin:$PATH PIP_NO_CACHE_DIR=1 PIP_DISABLE_PIP_VERSION_CHECK=1
 
-FROM base AS empty
+FROM base AS build
 WORKDIR /source
 COPY constraints.txt .
 RUN python -m venv /opt/tocsin
-
-FROM empty AS torch-cpu
-RUN pip install --constraint constraints.txt --no-deps torch \
-    --index-url https://download.pytorch.org/whl/cpu
-
-# The usual build of torch brings CUDA's libraries. The host needs only the driver.
-FROM empty AS torch-cuda
-RUN pip install --constraint constraints.txt torch
-
-FROM torch-${TORCH} AS build
+# The usual build of torch brings gigabytes of CUDA's libraries, so a host needs only the driver.
+# For a smaller image, give --build-arg TORCH_INDEX=URL, an index of torch's CPU wheels.
+ARG TORCH_INDEX
+RUN pip install --constraint constraints.txt torch \
+    ${TORCH_INDEX:+--no-deps --index-url "$TORCH_INDEX"}
 COPY pyproject.toml README.md LICENSE ./
 COPY tocsin tocsin
 RUN pip install --constraint constraints.txt .

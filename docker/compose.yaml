@@ -12,6 +12,8 @@ x-tocsin: &tocsin
   build:
     context: ..
     dockerfile: docker/Dockerfile
+    args:
+      TORCH_INDEX: ${TORCH_INDEX:-}
   # So that SIGTERM also stops a worker that is still loading.
   init: true
   environment: *settings
@@ -130,10 +132,10 @@ services:
   analyse-gpu:
     <<: *worker
     profiles: [gpu]
+    # Without TORCH_INDEX, so that torch keeps CUDA.
     build:
       context: ..
       dockerfile: docker/Dockerfile
-      args: {TORCH: cuda}
     command: [worker, analyse, --device, cuda]
     deploy:
       resources:

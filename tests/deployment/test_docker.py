@@ -66,8 +66,12 @@ def test_the_image_installs_the_tested_versions_and_does_not_run_as_root():
     assert installs
     assert all("--constraint constraints.txt" in line for line in installs)
     assert int(instructions("USER")[-1]) > 0
-    stages = [line.split()[-1] for line in instructions("FROM")]
-    assert f"torch-{OURS['analyse-gpu']['build']['args']['TORCH']}" in stages
+
+
+def test_only_the_builder_names_an_index_and_the_gpu_image_takes_none():
+    assert "://" not in (ROOT / "docker/Dockerfile").read_text()
+    assert instructions("ARG") == list(OURS["analyse"]["build"]["args"])
+    assert "args" not in OURS["analyse-gpu"]["build"]
 
 
 def test_the_build_is_given_what_it_copies_and_nothing_else():
