@@ -77,7 +77,8 @@ def test_a_wrong_parameter_is_named(client):
         "events.csv?since=2026-03-05&until=2026-03-01": "reversed",
         "events.xlsx": "'csv', 'geojson' or 'jsonl'",
         "changes?country=KE": "country: there is no such parameter",
-        "changes?since=-1": "since:",
+        "changes?since_version=-1": "since_version:",
+        "changes?since=1": "no such parameter",
         "stream?country=KE": "country: there is no such parameter",
     }
     for path, message in messages.items():

@@ -79,3 +79,9 @@ def test_text_stays_text_and_only_web_addresses_are_links(store, client):
     assert summary.text.strip() == "2026-03-03: <script>alert(1)</script> ]]> &amp;"
     [link] = entry.findall("{*}link[@rel='via']")
     assert (link.get("href"), link.get("title")) == (urls[2], '"><b>')
+
+
+def test_an_event_that_only_the_index_has_keeps_its_entry(store, client, monkeypatch):
+    save(store, event("listed"))
+    monkeypatch.setattr(store, "dossiers", lambda _: {})
+    assert [entry.id for entry in read(client).entries] == ["urn:tocsin:event:listed"]

@@ -19,7 +19,8 @@ class Mirror:
         self._client, self._limit = client, limit
 
     def step(self):
-        page = self._client.get(f"/api/v1/changes?since={self.since}&limit={self._limit}").json()
+        asked = {"since_version": self.since, "limit": self._limit}
+        page = self._client.get("/api/v1/changes", params=asked).json()
         for changed in page["events"]:
             if changed["merged_into"]:
                 self.events.pop(changed["id"], None)
@@ -48,18 +49,22 @@ def test_a_mirror_stays_right_through_updates_and_merges(pipeline, client, limit
 def test_both_sides_of_a_merge_come_in_one_page(pipeline, client):
     older, newer, bridge = merge(pipeline)
     pipeline.feed(bridge)
-    page = client.get("/api/v1/changes?since=2&limit=1").json()
+    page = client.get("/api/v1/changes?since_version=2&limit=1").json()
     assert {each["id"]: each["merged_into"] for each in page["events"]} == {
         older: None,
         newer: older,
     }
-    assert client.get("/api/v1/changes?since=3").json() == {"events": [], "next": 3, "more": False}
+    assert client.get("/api/v1/changes?since_version=3").json() == {
+        "events": [],
+        "next": 3,
+        "more": False,
+    }
 
 
 @pytest.mark.parametrize("route", ["changes", "stream"])
 def test_a_version_from_another_store_is_refused(store, client, route):
     save(store, event())
-    reply = client.get(f"/api/v1/{route}?since={10**30}")
+    reply = client.get(f"/api/v1/{route}?since_version={10**30}")
     assert reply.status_code == 409
     assert "start again from 0" in reply.json()["detail"]
 
@@ -76,7 +81,7 @@ def test_the_stream_begins_at_the_present(store, site):
 
 def test_the_stream_resumes_from_the_last_id(store, site):
     save(store, *(event(name, title="licensed") for name in "abc"))
-    url = f"{site}/api/v1/stream?since=0&no_text=true"
+    url = f"{site}/api/v1/stream?since_version=0&no_text=true"
     with subscribed(url, {"Last-Event-ID": "1"}) as messages:
         sent = [next(messages)["data"] for _ in range(2)]
     assert [each["id"] for each in sent] == ["b", "c"]

@@ -47,13 +47,13 @@ class Listing(Export):
     after: str = Field("", description="The `next` of the previous page.")
 
 
-class Since(Showing):
-    since: int = Field(0, ge=0, description="The last `next`, or 0 for everything.")
+class ChangeListing(Showing):
+    since_version: int = Field(0, ge=0, description="The last `next`, or 0 for everything.")
     limit: int = Field(100, ge=1, le=1000)
 
 
 class Resuming(Showing):
-    since: int | None = Field(None, ge=0, description="By default, the present.")
+    since_version: int | None = Field(None, ge=0, description="By default, the present.")
 
 
 @router.get("/events")
@@ -71,7 +71,8 @@ def atom_feed(desk: TheDesk, request: Request, asked: Annotated[Export, Query()]
     dossiers = desk.store.dossiers([event.id for event in events])
     subjects = [*map(type_label, wanted.types), *map(country_name, wanted.countries), wanted.text]
     feed = write_atom(
-        [asked.shown(dossiers[event.id].event) for event in events],
+        # A deployment lists an event without finding it while Redis is being filled again.
+        [asked.shown(dossiers[e.id].event if e.id in dossiers else e) for e in events],
         {
             key: max(r.seen for r in found.reports)
             for key, found in dossiers.items()
@@ -111,9 +112,9 @@ def get_event(desk: TheDesk, id: str, asked: Annotated[Showing, Query()]) -> Eve
 
 
 @router.get("/changes", responses={409: {"description": _REPLACED}})
-def list_changes(desk: TheDesk, asked: Annotated[Since, Query()]) -> Changes:
+def list_changes(desk: TheDesk, asked: Annotated[ChangeListing, Query()]) -> Changes:
     """Each event that has changed since a version, merged and unclassified ones too."""
-    page = changes_since(desk.store, _reached(desk.store, asked.since), asked.limit)
+    page = changes_since(desk.store, _reached(desk.store, asked.since_version), asked.limit)
     return page.model_copy(update={"events": [asked.shown(event) for event in page.events]})
 
 
@@ -126,7 +127,7 @@ def stream(
     last_event_id: Annotated[int | None, Header(ge=0)] = None,
 ) -> StreamingResponse:
     """The same changes as they happen, as server-sent events named `change`."""
-    since = asked.since if last_event_id is None else last_event_id
+    since = asked.since_version if last_event_id is None else last_event_id
     start = latest_version(desk.store) if since is None else _reached(desk.store, since)
     return StreamingResponse(
         stream_changes(desk, start, asked.shown),

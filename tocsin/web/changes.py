@@ -21,7 +21,7 @@ _STREAM_BATCH = 200
 
 class Changes(BaseModel):
     events: list[Event] = Field(description="Drop those with `merged_into`; keep the rest.")
-    next: int = Field(description="The `since` of the next request.")
+    next: int = Field(description="The `since_version` of the next request.")
     more: bool = Field(description="Whether further changes are already waiting.")
 
 

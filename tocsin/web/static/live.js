@@ -16,7 +16,7 @@ export function keepLive(connection, afterUpdate) {
   }
 
   function connect() {
-    stream = new EventSource(`${location.origin}/api/v1/stream?since=${version}`);
+    stream = new EventSource(`${location.origin}/api/v1/stream?since_version=${version}`);
     stream.addEventListener("open", () => report(true));
     stream.addEventListener("error", () => report(false));
     stream.addEventListener("change", update);
