@@ -1,5 +1,6 @@
 """Each setting is an environment variable, TOCSIN_NAME, and a flag, --name."""
 
+import difflib
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -89,6 +90,10 @@ class Settings(BaseSettings):
     @classmethod
     def load(cls, **given: Any) -> Self:
         """Read the environment. Whatever is given here, other than None, overrules it."""
+        for name in sorted(given.keys() - cls.model_fields.keys()):
+            close = difflib.get_close_matches(name, cls.model_fields, 1)
+            advice = f"did you mean {close[0]}?" if close else "`tocsin --help` lists them"
+            raise TocsinError(f"there is no setting {name!r}: {advice}")
         try:
             return cls(**{name: value for name, value in given.items() if value is not None})
         except ValidationError as error:

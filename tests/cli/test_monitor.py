@@ -28,9 +28,18 @@ def test_annotating_a_bad_article_is_an_error():
         list(monitor.annotate([{"text": BOMB}, {}]))
 
 
-def test_a_wrong_setting_is_an_error():
-    with pytest.raises(tocsin.TocsinError, match="devise"):
-        tocsin.Monitor(devise="cpu")
+@pytest.mark.parametrize(
+    ("settings", "advice"),
+    [
+        ({"devise": "cpu"}, "no setting 'devise': did you mean device"),
+        ({"devise": None}, "no setting 'devise'"),
+        ({"_env_file": ".env"}, "no setting '_env_file'"),
+        ({"workers": 0}, "workers: "),
+    ],
+)
+def test_a_wrong_setting_is_an_error(settings, advice):
+    with pytest.raises(tocsin.TocsinError, match=advice):
+        tocsin.Monitor(**settings)
 
 
 def test_an_article_that_was_passed_over_is_read_again_for_a_new_type(tmp_path):

@@ -121,3 +121,9 @@ def test_reading_commands_do_not_import_torch(command):
 def test_every_command_is_in_the_manual():
     manual = (ROOT / "docs/commands.md").read_text()
     assert [name for name in main.list_commands(None) if f"`tocsin {name}" not in manual] == []
+
+
+def test_the_help_warns_against_giving_a_secret_as_a_flag(tocsin):
+    shown = " ".join(tocsin("--help").stdout.split())
+    for name in ("REDIS", "ELASTICSEARCH", "KAFKA_PASSWORD", "ELASTICSEARCH_API_KEY"):
+        assert f"Prefer TOCSIN_{name}:" in shown

@@ -74,6 +74,15 @@ def test_what_failed_is_shown_and_retried(tocsin, store, inbox):
     store.save_delivery(Delivery(alert=alert(), receiver="desk", state="failed", error="HTTP 500"))
     assert "HTTP 500" in tocsin("receivers", "failed").stdout
     assert json.loads(tocsin("receivers", "list", "--format", "jsonl").stdout)["failed"] == 1
+    assert json.loads(tocsin("receivers", "failed", "--format", "jsonl").stdout) == {
+        "alert": alert().id,
+        "title": alert().title,
+        "receiver": "desk",
+        "state": "failed",
+        "attempts": 0,
+        "due": None,
+        "error": "HTTP 500",
+    }
     inbox.status = 502
     assert tocsin("receivers", "retry").exit_code == 1
     assert "HTTP 502" in tocsin("receivers", "failed").stdout

@@ -8,7 +8,7 @@ import pytest
 from rich.cells import cell_len
 
 from tests.exports.builders import citation, event, save
-from tocsin.exports.labels import country_code
+from tocsin.exports.countries import country_code
 from tocsin.schemas.names import country_names
 from tocsin.schemas.registry import EventType, Registry
 
@@ -18,7 +18,7 @@ def listed(result):
 
 
 def test_the_table_fits_80_columns_and_obeys_no_text(store, tocsin, monkeypatch):
-    monkeypatch.setattr("tocsin.cli.common.out.width", 80)
+    monkeypatch.setattr("tocsin.cli.console.out.width", 80)
     save(
         store,
         event("a", type="non_state_actor_overtakes_territory", killed=1200, date_inferred=True),

@@ -4,8 +4,9 @@ from contextlib import closing
 
 import click
 
-from tocsin.cli.common import err, out, pass_settings, printable
+from tocsin.cli.console import err, out, printable
 from tocsin.cli.output import format_flag, write_file
+from tocsin.cli.setting_flags import pass_settings
 from tocsin.schemas.alert import Alert
 from tocsin.settings import Settings
 

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from tocsin.cli.common import err, pass_settings, printable
+from tocsin.cli.console import err, printable
+from tocsin.cli.setting_flags import pass_settings
 from tocsin.cli.source_flags import source_flags
 from tocsin.schemas.article import Article, Rejection
 from tocsin.schemas.registry import Registry

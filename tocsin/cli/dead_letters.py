@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from tocsin.cli.common import err, pass_settings, setting_flags
+from tocsin.cli.console import err
+from tocsin.cli.setting_flags import pass_settings, setting_flags
 from tocsin.errors import TocsinError
 from tocsin.schemas.deployment import DeadLetter
 from tocsin.settings import Settings

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from tocsin.cli.common import err, pass_settings, printable
+from tocsin.cli.console import err, printable
 from tocsin.cli.output import format_flag
+from tocsin.cli.setting_flags import pass_settings
 from tocsin.cli.source_flags import reread_flag, source_flags
 from tocsin.schemas.event import EventFilter
 from tocsin.settings import Settings
@@ -62,21 +63,11 @@ def setup(settings: Settings, partitions: int) -> None:
 @click.command()
 @click.argument("sources", nargs=-1, required=True)
 @click.option("--keep-all", is_flag=True, help="Skip detection: the input is already filtered.")
-@click.option(
-    "--stretch",
-    type=click.IntRange(1),
-    default=1000,
-    help="Articles in a row that keep their order, and go to one analyser (default: 1000).",
-)
 @reread_flag
 @source_flags
 @pass_settings
 def send(
-    settings: Settings,
-    sources: tuple[str, ...],
-    keep_all: bool,
-    stretch: int,
-    options: SourceOptions,
+    settings: Settings, sources: tuple[str, ...], keep_all: bool, options: SourceOptions
 ) -> None:
     """Send files, folders, feed URLs or - (standard input) to a deployment.
 
@@ -91,7 +82,7 @@ def send(
 
     with _connected(settings) as (broker, store):
         items = read_sources(sources, store, options)
-        sent = send_items(broker, items, keep_all=keep_all, stretch=stretch, patient=options.follow)
+        sent = send_items(broker, items, keep_all=keep_all, patient=options.follow)
     err.print(f"{sent.articles:,} articles sent, {sent.rejected:,} rejected.")
     if sent.rejected:
         err.print("`tocsin dead-letters` lists the rejected records.")

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 import click
 from rich.table import Column, Table
 
-from tocsin.cli.common import out, pass_settings, printable
+from tocsin.cli.console import out, printable
+from tocsin.cli.setting_flags import pass_settings
 from tocsin.errors import TocsinError
 from tocsin.settings import Settings
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 import click
 from rich.cells import cell_len, chop_cells, set_cell_size
 
-from tocsin.cli.common import err, out, printable
+from tocsin.cli.console import err, out, printable
 from tocsin.schemas.event import Event
 from tocsin.schemas.names import country_name
 

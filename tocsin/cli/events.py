@@ -4,8 +4,9 @@ from typing import Any
 
 import click
 
-from tocsin.cli.common import err, pass_settings
+from tocsin.cli.console import err
 from tocsin.cli.output import format_flag, write_file
+from tocsin.cli.setting_flags import pass_settings
 from tocsin.settings import Settings
 
 

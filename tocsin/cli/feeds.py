@@ -4,15 +4,17 @@ from datetime import datetime
 
 import click
 
-from tocsin.cli.common import err, pass_settings, printable
+from tocsin.cli.console import err, printable
 from tocsin.cli.output import format_flag
+from tocsin.cli.setting_flags import pass_settings
 from tocsin.errors import TocsinError
 from tocsin.schemas.base import digest
 from tocsin.schemas.feeds import Feed, Feeds
 from tocsin.settings import Settings
 from tocsin.stores.connect import open_store
 
-_FOR_RESUMING = {"etag", "last_modified", "seen"}
+# The rest of the record is free to change.
+_PUBLIC = {"url", "title", "checked", "succeeded", "newest", "articles", "failures", "error"}
 
 
 @click.command()
@@ -46,7 +48,7 @@ def _without(old: Feeds, url: str) -> Feeds:
 
 
 def _as_json(feed: Feed) -> str:
-    return json.dumps({"health": feed.health} | feed.model_dump(mode="json", exclude=_FOR_RESUMING))
+    return json.dumps(feed.model_dump(mode="json", include=_PUBLIC) | {"health": feed.health})
 
 
 def _describe(feed: Feed) -> str:

@@ -2,7 +2,8 @@ from pathlib import Path
 
 import click
 
-from tocsin.cli.common import err, pass_settings
+from tocsin.cli.console import err
+from tocsin.cli.setting_flags import pass_settings, secret_advice
 from tocsin.errors import TocsinError
 from tocsin.settings import Settings
 
@@ -10,7 +11,9 @@ from tocsin.settings import Settings
 @click.command()
 @click.argument("url", required=False, envvar="TOCSIN_KIBANA")
 @click.option(
-    "--api-key", envvar="TOCSIN_KIBANA_API_KEY", show_envvar=True, help="An encoded API key."
+    "--api-key",
+    envvar="TOCSIN_KIBANA_API_KEY",
+    help=f"An encoded API key. {secret_advice('TOCSIN_KIBANA_API_KEY')}",
 )
 @click.option(
     "--ca",

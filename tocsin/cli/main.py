@@ -4,7 +4,8 @@ from typing import Any
 
 import click
 
-from tocsin.cli.common import err, printable, setting_flags
+from tocsin.cli.console import err, printable
+from tocsin.cli.setting_flags import setting_flags
 from tocsin.errors import TocsinError
 
 # Each command, and the module of this package that defines it under that name.

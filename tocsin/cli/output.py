@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 
 import click
 
-from tocsin.cli.common import Command
+from tocsin.cli import Command
 from tocsin.errors import TocsinError
 
 

@@ -5,8 +5,9 @@ from contextlib import closing
 
 import click
 
-from tocsin.cli.common import err, pass_settings, printable
+from tocsin.cli.console import err, printable
 from tocsin.cli.output import format_flag
+from tocsin.cli.setting_flags import pass_settings
 from tocsin.delivery.addresses import make_receiver, public_address
 from tocsin.delivery.courier import Courier
 from tocsin.delivery.failure import DeliveryError
@@ -110,7 +111,7 @@ def failed(settings: Settings, form: str) -> None:
     with closing(open_store(settings)) as store:
         found = store.deliveries()
     for delivery in found:
-        click.echo(delivery.model_dump_json() if form == "jsonl" else _describe(delivery))
+        click.echo(_as_json(delivery) if form == "jsonl" else _describe(delivery))
     if not found:
         err.print("No alert is waiting.")
 
@@ -132,6 +133,13 @@ def retry(settings: Settings, name: str | None) -> None:
     if left:
         raise TocsinError(f"delivered {len(owed) - len(left)} of {len(owed)}")
     err.print(f"Delivered {len(owed)}." if owed else "No alert is waiting.")
+
+
+def _as_json(delivery: Delivery) -> str:
+    row = delivery.model_dump(
+        mode="json", include={"receiver", "state", "attempts", "due", "error"}
+    )
+    return json.dumps({"alert": delivery.alert.id, "title": delivery.alert.title} | row)
 
 
 def _describe(delivery: Delivery) -> str:

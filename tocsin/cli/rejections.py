@@ -3,7 +3,8 @@ from contextlib import closing
 
 import click
 
-from tocsin.cli.common import err, pass_settings
+from tocsin.cli.console import err
+from tocsin.cli.setting_flags import pass_settings
 from tocsin.settings import Settings
 from tocsin.stores.sqlite import SqliteStore
 

@@ -4,8 +4,9 @@ from typing import Any
 
 import click
 
-from tocsin.cli.common import err, pass_settings, printable
+from tocsin.cli.console import err, printable
 from tocsin.cli.output import format_flag
+from tocsin.cli.setting_flags import pass_settings
 from tocsin.errors import TocsinError
 from tocsin.schemas.event import EventFilter
 from tocsin.schemas.registry import Registry

@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from tocsin.cli.common import err, pass_settings
+from tocsin.cli.console import err
+from tocsin.cli.setting_flags import pass_settings
 from tocsin.cli.source_flags import reread_flag, source_flags
 from tocsin.errors import TocsinError
 from tocsin.schemas.event import UNCLASSIFIED, EventFilter

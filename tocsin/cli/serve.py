@@ -2,7 +2,8 @@ from contextlib import suppress
 
 import click
 
-from tocsin.cli.common import err, pass_settings
+from tocsin.cli.console import err
+from tocsin.cli.setting_flags import pass_settings, secret_advice
 from tocsin.settings import Settings
 
 
@@ -16,7 +17,9 @@ from tocsin.settings import Settings
     help="0 finds a free one.",
 )
 @click.option(
-    "--token", envvar="TOCSIN_TOKEN", show_envvar=True, help="The password of every request."
+    "--token",
+    envvar="TOCSIN_TOKEN",
+    help=f"The password of every request. {secret_advice('TOCSIN_TOKEN')}",
 )
 @pass_settings
 def serve(settings: Settings, host: str, port: int, token: str | None) -> None:

@@ -8,7 +8,7 @@ from typing import Any, get_args
 
 import click
 
-from tocsin.cli.common import Command
+from tocsin.cli import Command
 from tocsin.sources.options import DateOrder, Format, SourceOptions
 
 

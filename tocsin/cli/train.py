@@ -3,7 +3,8 @@ from pathlib import Path
 
 import click
 
-from tocsin.cli.common import err, pass_settings, printable
+from tocsin.cli.console import err, printable
+from tocsin.cli.setting_flags import pass_settings
 from tocsin.settings import MINILM, Settings
 
 # Each task, with the passes that its shipped model had. The gate is fitted in one.

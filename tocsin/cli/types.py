@@ -3,8 +3,9 @@ from pathlib import Path
 
 import click
 
-from tocsin.cli.common import err, pass_settings, printable
+from tocsin.cli.console import err, printable
 from tocsin.cli.output import format_flag
+from tocsin.cli.setting_flags import pass_settings
 from tocsin.errors import TocsinError
 from tocsin.monitor import Monitor
 from tocsin.schemas.event import Move

@@ -19,7 +19,12 @@ _RETRY_SECONDS = 10
 
 
 def send_items(
-    broker: Broker, items: Iterable[Item], *, keep_all: bool, stretch: int, patient: bool = False
+    broker: Broker,
+    items: Iterable[Item],
+    *,
+    keep_all: bool,
+    stretch: int = 1000,
+    patient: bool = False,
 ) -> Summary:
     """Kafka keeps order only within a partition, so each takes `stretch` articles in a row.
 

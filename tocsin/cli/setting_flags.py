@@ -1,19 +1,14 @@
-"""What every command shares: the settings' flags, and the two consoles."""
+"""The flags of the settings, which every command takes."""
 
 import functools
 from collections.abc import Callable
-from typing import Any
+from typing import Any, get_args
 
 import click
-from rich.console import Console
+from pydantic import SecretStr
 
+from tocsin.cli import Command
 from tocsin.settings import Settings
-
-# Markup stays off, because users' text is printed.
-out = Console(markup=False, highlight=False, emoji=False)
-err = Console(markup=False, highlight=False, emoji=False, stderr=True, soft_wrap=True)
-
-Command = Callable[..., Any]
 
 
 def setting_flags(*, hidden: bool = True) -> Callable[[Command], Command]:
@@ -24,11 +19,11 @@ def setting_flags(*, hidden: bool = True) -> Callable[[Command], Command]:
             context.meta.setdefault("settings", {})[flag.name] = value
 
     def decorate(command: Command) -> Command:
-        for name, field in reversed(Settings.model_fields.items()):
+        for name in reversed(Settings.model_fields):
             command = click.option(
                 f"--{name.replace('_', '-')}",
                 metavar="VALUE",
-                help=field.description,
+                help=_help(name),
                 hidden=hidden,
                 expose_value=False,
                 callback=remember,
@@ -50,6 +45,12 @@ def pass_settings(command: Command) -> Command:
     return with_settings
 
 
-def printable(text: str) -> str:
-    """Text on one line, with nothing that a terminal would obey."""
-    return "".join(c if c.isprintable() or c in "\u200c\u200d" else " " for c in text)
+def secret_advice(variable: str) -> str:
+    return f"Prefer {variable}: other users can see flags in the list of processes."
+
+
+def _help(name: str) -> str | None:
+    field = Settings.model_fields[name]
+    if SecretStr not in get_args(field.annotation):
+        return field.description
+    return f"{field.description} {secret_advice(f'TOCSIN_{name.upper()}')}"
