@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from tocsin.facts.calendar_words import MONTHS, SHORT_MONTHS, WEEKDAYS
-from tocsin.facts.wording import any_of, phrases
+from tocsin.facts.wording import any_of, phrases, valued
 
 
 @dataclass(frozen=True)
@@ -44,34 +44,32 @@ _NOT_COUNTING = "(?! " + any_of("""people persons protesters demonstrators worke
     students civilians others homes houses villages cases schools dead
     personas pessoas manifestantes soldados casas muertos mortos heridos feridos km kms miles
     kilomet[a-z]+ metres meters hours movement लोग लोगों""") + " )"  # fmt: skip
-_UNITS = {
-    word: days
-    for days, listing in {
+# In days.
+_UNITS = valued(
+    {
         0: "hour hours hora horas घंटे",
         1: "day days night nights día días दिन दिनों",
         7: "week weeks semana semanas हफ़्ते हफ़्ता हफ़्तों सप्ताह",
         30: "month months mes meses महीने महीना महीनों माह",
         365: "year years año años साल वर्ष सालों",
         3652: "decade decades década décadas दशक",
-    }.items()
-    for word in phrases(listing)
-}
+    }
+)
 _UNIT = f"(?P<unit>{'|'.join(_UNITS)})"
 _SOME = any_of("a_few few several some a_couple_of unos unas varios pocos alguns poucos कुछ कई")
 _AMOUNT = f"(?:(?P<count>[0-9]{{1,3}}|an?) |{_SOME} )?{_UNIT}"
 _ABOUT = any_of("casi quase más_de mais_de cerca_de apenas exactamente")
-_DAYS_BACK = {
-    phrase: days
-    for days, listing in {
+_DAYS_BACK = valued(
+    {
         0: """today tonight overnight this_morning this_afternoon this_evening hoy esta_mañana
             esta_tarde esta_noche esta_madrugada hoje esta_manhã nesta_manhã nesta_tarde
             nesta_noite esta_noite nesta_madrugada आज""",
         1: "yesterday last_night ayer anoche ontem noite_passada कल बीती_रात पिछली_रात",
         2: "day_before_yesterday anteayer antier antes_de_ayer anteanoche anteontem परसों",
-    }.items()
-    for phrase in phrases(listing)
-}
+    }
+)
 _RELATIVE = "|".join(phrase for phrase in _DAYS_BACK if phrase != "overnight")
+# Portuguese weekdays, which also mean "second" to "sixth".
 _ORDINALS = frozenset(phrases("segunda terça quarta quinta sexta"))
 _BEFORE_NAME = re.compile(any_of("santo san são plácido") + " $")
 _BEFORE_DAY = re.compile(" " + any_of("""el este del al pasado o no neste deste do último na nesta

@@ -2,56 +2,46 @@
 
 import re
 
-from tocsin.facts.wording import Language, phrases
-
-
-def _series(start: int, step: int, listing: str) -> dict[str, int]:
-    return {
-        spelling: start + step * position
-        for position, entry in enumerate(phrases(listing))
-        for spelling in entry.split("/")
-    }
-
+from tocsin.facts.wording import Language, numbered, phrases, valued
 
 # One table serves all languages, because a headline is too short to identify reliably.
 _VALUES = {
-    **_series(0, 1, """zero one two three four five six seven eight nine ten eleven twelve
+    **numbered(0, 1, """zero one two three four five six seven eight nine ten eleven twelve
         thirteen fourteen fifteen sixteen seventeen eighteen nineteen"""),
-    **_series(20, 10, "twenty thirty forty fifty sixty seventy eighty ninety"),
-    **_series(0, 1, """cero un/uno/una dos tres cuatro cinco seis siete ocho nueve diez once doce
+    **numbered(20, 10, "twenty thirty forty fifty sixty seventy eighty ninety"),
+    **numbered(0, 1, """cero un/uno/una dos tres cuatro cinco seis siete ocho nueve diez once doce
         trece catorce quince dieciséis diecisiete dieciocho diecinueve veinte
         veintiún/veintiuno/veintiuna veintidós veintitrés veinticuatro veinticinco veintiséis
         veintisiete veintiocho veintinueve"""),
-    **_series(30, 10, "treinta cuarenta cincuenta sesenta setenta ochenta noventa cien/ciento"),
-    **_series(1, 1, """um/uma dois/duas três quatro cinco seis sete oito nove dez onze doze treze
+    **numbered(30, 10, "treinta cuarenta cincuenta sesenta setenta ochenta noventa cien/ciento"),
+    **numbered(1, 1, """um/uma dois/duas três quatro cinco seis sete oito nove dez onze doze treze
         catorze/quatorze quinze dezesseis/dezasseis dezessete/dezassete dezoito
         dezenove/dezanove"""),
-    **_series(20, 10, "vinte trinta quarenta cinquenta sessenta setenta oitenta noventa cem/cento"),
+    **numbered(20, 10, """vinte trinta quarenta cinquenta sessenta setenta oitenta noventa
+        cem/cento"""),
     **{
         stem + gender: value
-        for stem, value in _series(200, 100, """doscient/duzent trescient/trezent
+        for stem, value in numbered(200, 100, """doscient/duzent trescient/trezent
             cuatrocient/quatrocent quinient/quinhent seiscient/seiscent setecient/setecent
             ochocient/oitocent novecient/novecent""").items()
         for gender in ("os", "as")
     },
-    **_series(10, 10, "decena/dezena veintena treintena cuarentena cincuentena"),
-    **_series(1, 1, """एक दो तीन चार पांच/पाच छह/छः/छ/छे सात आठ नौ दस ग्यारह बारह तेरह चौदह
+    **numbered(10, 10, "decena/dezena veintena treintena cuarentena cincuentena"),
+    **numbered(1, 1, """एक दो तीन चार पांच/पाच छह/छः/छ/छे सात आठ नौ दस ग्यारह बारह तेरह चौदह
         पंद्रह/पन्द्रह सोलह सत्रह अठारह/अट्ठारह उन्नीस बीस इक्कीस बाईस तेईस चौबीस पच्चीस छब्बीस
         सत्ताईस अट्ठाईस उनतीस तीस इकतीस बत्तीस तैंतीस चौंतीस पैंतीस छत्तीस सैंतीस अड़तीस उनतालीस
         चालीस इकतालीस बयालीस तैंतालीस चौवालीस पैंतालीस छियालीस सैंतालीस अड़तालीस उनचास"""),
-    **_series(50, 5, "पचास पचपन साठ पैंसठ सत्तर पचहत्तर अस्सी पचासी नब्बे पचानवे"),
+    **numbered(50, 5, "पचास पचपन साठ पैंसठ सत्तर पचहत्तर अस्सी पचासी नब्बे पचानवे"),
 }  # fmt: skip
-_SCALES = {
-    spelling: scale
-    for scale, listing in {
+_SCALES = valued(
+    {
         12: "dozen docena dúzia दर्जन",
         100: "hundred centenar centena सौ",
         1000: "thousand mil millar हज़ार",
         100_000: "lakh लाख",
         1_000_000: "million millón millones milhão milhões",
-    }.items()
-    for spelling in phrases(listing)
-}
+    }
+)
 _HALVES = frozenset(phrases("half media meia आधा आधे"))
 _JOINERS = frozenset(phrases("and y e"))
 # A separator before exactly three digits groups thousands in every language: counts are whole.

@@ -42,17 +42,22 @@ _HARMS: dict[str, Harm] = {
 }
 _REACH = 16  # words between a group and what befell it
 _GROUP = re.compile(
+    # A number and what it counts: "five", "two of the men", "three army and police officers".
     r"N(?:F[EA]?N?(?=[wn]{0,3}Q))?"
     r"(?:[wnYP]{0,5}[PQ]{1,4}(?:FEn{0,4}Q)?|n[nYFCE]{1,8}nQ|[wn]{1,2}C[wn]{1,2}Q|[wn]{0,2}Y+|n{0,3})"
+    # No number: "dozens of villagers", "a young woman", "soldiers".
     r"|V(?:F?[wn]{0,3}Q+)?|[AE](?:[wnY]{0,4}[PQ]+)|A[wnY]{1,4}|[PQ]+"
 )
-_CUE = re.compile(r"[KWkvDIX]")
-_INCLUDING = re.compile(r",?L[^KWkvDIBXSTJc.]*")
+_CUE = re.compile(r"[KWkvDIX]")  # a word for what befell someone
+_INCLUDING = re.compile(r",?L[^KWkvDIBXSTJc.]*")  # ", including three children"
+# What joins two groups of a list: "[a guard] at the bank and [a driver]".
 _AND = re.compile(r"[wn]{0,3}(?:[FR][EA]?[wnY]{1,4}){0,2}(,?C|,)R?")
-_BEFORE_OBJECT = re.compile(r"R?[wn]{0,3}|Cw")
-_OWN_VERB = re.compile(r"[wn]{0,2}[BS]")
-_GAP = re.compile(r"[^KWkvDIXTJMGZc,.]*(?:,[^KWkvDIXTJ,.]*,)?[Bw]*")
-_NAMED = re.compile(r"n(?:,[^KWkvDIX,.]{1,14},)?B{0,2}$")
+_BEFORE_OBJECT = re.compile(r"R?[wn]{0,3}|Cw")  # between a cue and the group after it
+_OWN_VERB = re.compile(r"[wn]{0,2}[BS]")  # after a group that starts a clause of its own
+# Between a group and the cue after it: no other cue, and at most one aside in commas.
+_AFTER_SUBJECT = re.compile(r"[^KWkvDIXTJMGZc,.]*(?:,[^KWkvDIXTJ,.]*,)?[Bw]*")
+_NAMED = re.compile(r"n(?:,[^KWkvDIX,.]{1,14},)?B{0,2}$")  # "Ana Ruiz, a nurse, was"
+# "No one was killed or injured".
 _ZERO = re.compile(r"Z[wQPBFcR]{0,3}?([kvDIH])(?:[OC]([kvDIH]))?")
 _TOTAL_TO = frozenset(phrases("to at a para hasta reaches reached hits बढ़कर"))
 _NOT_ASSERTED = frozenset(phrases("to not never could would will might t"))
@@ -69,9 +74,9 @@ def find_claims(sentence: Tagged) -> list[Claim]:
         sentence.language,
         sentence.text,
     )
-    places = [position for position, tag in enumerate(tags) if tag != "_"]
+    origins = [position for position, tag in enumerate(tags) if tag != "_"]
     claims = [*_totals(sentence), *_zeros(sentence), *_victims(sentence)]
-    moved = [replace(claim, position=places[claim.position]) for claim in claims]
+    moved = [replace(claim, position=origins[claim.position]) for claim in claims]
     return sorted(moved, key=lambda claim: claim.position)
 
 
@@ -95,7 +100,7 @@ def _hide_subset(match: re.Match[str]) -> str:
 
 
 def _totals(sentence: Tagged) -> list[Claim]:
-    """ "The toll rose from 11 to 19", "sobe para 19 o número de mortos"."""
+    """As in "the toll rose from 11 to 19" or "sobe para 19 o número de mortos"."""
     words, tags = sentence.words, sentence.tags
     claims = []
     for cue in re.finditer(r"[TJ](?=([^TJ.]{0,40}))", tags):
@@ -215,7 +220,7 @@ def _subject(sentence: Tagged, groups: list[_Group], nearest: int, cue: int) -> 
         gap = tags[group.end : cue]
         if len(gap) > _REACH:
             break
-        if not _GAP.fullmatch(gap.replace("G", "") if hindi else gap):
+        if not _AFTER_SUBJECT.fullmatch(gap.replace("G", "") if hindi else gap):
             continue
         if hindi:
             return index if group.is_described or len(gap) <= 3 else None
@@ -242,12 +247,12 @@ def _subject(sentence: Tagged, groups: list[_Group], nearest: int, cue: int) -> 
 
 
 def _is_one_named(sentence: Tagged, cue: int) -> bool:
-    """ "Ana Ruiz was shot dead", "the strike killed Ana Ruiz"."""
+    """As in "Ana Ruiz was shot dead" or "the strike killed Ana Ruiz"."""
     tags, words = sentence.tags, sentence.words
     if tags[cue] in "XI" or words[cue] in _NEED_NUMBER:
         return False
     if tags[cue] in "Kk" and tags.startswith("nn", cue + 1):
-        return not sentence.words[cue + 2].endswith("s") and tags.count("w") > 0
+        return not words[cue + 2].endswith("s") and tags.count("w") > 0
     singular = words[cue] in _SINGULAR or bool(
         {"is", "was", "has"} & set(words[max(0, cue - 2) : cue])
     )
@@ -285,7 +290,7 @@ def _list_from(
 
 
 def _without_restatement(groups: list[_Group]) -> list[_Group]:
-    """ "Three people, a man and two boys" are three."""
+    """Count "three people, a man and two boys" as three."""
     first, *rest = groups
     if len(rest) > 1 and not first.side and first.value == sum(group.value or 0 for group in rest):
         return [first]

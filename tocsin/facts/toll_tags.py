@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from tocsin.facts.calendar_words import MONTHS, SHORT_MONTHS, WEEKDAYS
 from tocsin.facts.numbers import close_up, is_count, to_digits
 from tocsin.facts.toll_words import NAME, NUMBER, PERSON, SKIP, TAGS, WORD
-from tocsin.facts.wording import Language, any_of, guess_language, phrases, split
+from tocsin.facts.wording import Language, any_of, guess_language, numbered, phrases, split
 
 
 @dataclass(frozen=True)
@@ -19,13 +19,14 @@ class Tagged:
     text: str  # with its filler, folded, and with a space on each side of every word
 
 
-_LONGEST = 5
+_LONGEST_PHRASE = 5  # words
 _OPENERS = frozenset(phrase.split()[0] for phrase in TAGS if " " in phrase)
 _MONTHS = (MONTHS | SHORT_MONTHS).keys()
 _NOT_BEFORE_COUNT = frozenset(
     phrases("$ € £ ₹ rs aged age route highway sector section article phase number धारा")
 )
 _MODEL = re.compile("[a-z]{1,2}|mig")  # "F-16", "AK-47"
+# Words whose tag depends on the language.
 _ENGLISH = {"a": "A", "no": "Z", "son": PERSON, "do": WORD, "civil": WORD}
 _OVERRIDES: dict[Language, dict[str, str]] = {
     "en": _ENGLISH | dict.fromkeys(phrases("al el la de da o e y mata mate"), NAME),
@@ -59,10 +60,7 @@ _REWRITES = [
         (r"(?<=[0-9]) bodies of(?= )", " bodies from"),
         (r" (?:shot|shoots?|stabbed|stabs?|shooting) and (?=kill|wound|injur)", " "),
         (f" {any_of('of from')} (?:his|her|their) (?:injuries|wounds)(?= )", ""),
-        (
-            f" (?:a |an |the )?{_NO_HARM}(?= )",
-            " it",
-        ),
+        (f" (?:a |an |the )?{_NO_HARM}(?= )", " it"),
         (
             f" {any_of('sentenced? sentences condemned')}((?: [^ ]+){{0,4}}) to death(?= )",
             r" jailed\1",
@@ -70,21 +68,8 @@ _REWRITES = [
     ]
 ]
 
-
-_ORDINALS = {
-    word: number
-    for number, listing in enumerate(
-        [
-            "second segundo segunda",
-            "third tercer tercera terceiro terceira",
-            "fourth cuarto cuarta quarto quarta",
-            "fifth quinto quinta",
-            "sixth sexto sexta",
-        ],
-        start=2,
-    )
-    for word in phrases(listing)
-}
+_ORDINALS = numbered(2, 1, """second/segundo/segunda third/tercer/tercera/terceiro/terceira
+    fourth/cuarto/cuarta/quarto/quarta fifth/quinto/quinta sixth/sexto/sexta""")  # fmt: skip
 _DIES = any_of("(?:has_)?die[sd] muere murió fallece falleció morre morreu mortal fatal")
 _NTH_DEATH = re.compile(
     f"(?:^| (?:an?|the|as|1|una?|uma?|la|el)) ({'|'.join(_ORDINALS)}) ([a-z]+) {_DIES}(?= )"
@@ -124,7 +109,7 @@ def tag(sentence: str) -> Tagged:
 
 
 def _as_total(match: re.Match[str]) -> str:
-    """ "A second man died" says that two have."""
+    """Read "a second man died" as a toll of two."""
     return f" toll {_ORDINALS[match[1]]} ." if TAGS.get(match[2]) == PERSON else match[0]
 
 
@@ -134,7 +119,7 @@ def _at(words: list[str], position: int) -> str:
 
 def _longest_phrase(words: list[str], start: int) -> tuple[str, int]:
     if words[start] in _OPENERS:
-        for length in range(min(_LONGEST, len(words) - start), 1, -1):
+        for length in range(min(_LONGEST_PHRASE, len(words) - start), 1, -1):
             if (phrase := " ".join(words[start : start + length])) in TAGS:
                 return phrase, length
     return words[start], 1

@@ -1,12 +1,17 @@
 """The vocabulary of casualty reports. Each kind of word has a one-letter tag.
 
+"Gunmen killed at least five farmers and wounded two" is `QkNQCvN`, so a rule of grammar is a
+short regular expression.
+
 Entries are parted by spaces, `_` joins the words of a phrase, and `a/b` is `a` and `ab`.
 """
 
 from tocsin.facts.wording import phrases
 
-NUMBER, WORD, NAME, SKIP = "N", "w", "n", "_"
+NUMBER = "N"  # one that could count people
 PERSON, PEOPLE = "P", "Q"
+NAME, WORD = "n", "w"  # any unlisted word, with and without a capital
+SKIP = "_"  # filler, which is dropped
 
 
 def _expand(listing: str) -> list[str]:
@@ -63,7 +68,7 @@ _PLURALS = {
 }
 
 _TAGS = {
-    # Verbs whose victims follow.
+    # Verbs whose victims follow. Here and in each pair below: first death, then injury.
     "K": """kill/s killing_of murders assassinate/s execute/s behead/s massacres slays lynches
         guns_down gun_down gunning_down shoot_dead shoots_dead shooting_dead killing murdering
         executing beheading assassinating fatally_shoot/s fatally_stab/s
@@ -91,6 +96,7 @@ _TAGS = {
         मारा_गया मारी_गई मारी_गईं मार_गिराया मार_गिराए मार_डाला मार_दिया ढेर शहीद मरे
         जान_गई जान_चली दम_तोड़ा दम_तोड़""",
     "I": "injuries injury con_heridas com_ferimentos ferimentos lesiones घायल ज़ख़्मी चोटिल",
+    # Either harm, as in "no casualties".
     "H": "casualties casualty victims víctimas vítimas हताहत",
     # Running totals.
     "T": """toll death_toll death_count number_of_dead number_of_deaths number_of_people_killed
@@ -106,29 +112,39 @@ _TAGS = {
         escaped fled flee surrender/ed charged sentenced jailed detenido/s detenida/s
         desaparecido/s secuestrado/s desplazado/s preso/s detido/s sequestrado/s गिरफ़्तार
         लापता अगवा""",
+    # Linking verbs.
     "B": """is are was were be been being has have had get/s got fue fueron es son
         han ha sido
         resulta/n/ron resultó quedó quedaron foi foram são fica/m/ram ficou suffer/s/ed sustain/ed
         sufrieron sufrió sofreram sofreu reported confirmed feared believed found
         pronounced declared left to_have said_to""",
+    # Verbs of saying.
     "S": "said say/s told according dijo informó según disse informou segundo",
+    # Vague numbers.
     "V": """dozens scores hundreds thousands tens several many some multiple numerous few number_of
         a_number_of an_unknown_number_of an_unspecified_number_of
         decenas docenas cientos centenares varios varias muchos numerosos dezenas centenas milhares
         muitos diversos कई दर्जनों सैकड़ों हज़ारों अनेक कुछ""",
+    # Zero.
     "Z": """no_1 nobody none without sin sem nadie ningún ninguna ninguém nenhum/a no_hubo no_hay
         no_dejó no_deja no_se_registraron no_se_reportaron não_houve não_há não_deixou कोई किसी""",
+    # Articles, indefinite and definite, and conjunctions.
     "A": "an another his her their its su otro otra outro outra seu sua",
     "E": "the el la los las os o",
     "C": "and as_well_as along_with plus y e और व तथा एवं",
     "O": "or nor ni nem ou",
+    # A part of the number before it follows.
     "L": """including includes included among_them of_them of_whom mostly incluido/s incluida/s
         incluyendo entre_ellos entre_ellas incluindo entre_eles entre_elas sendo inclusive""",
+    # The number before it is a part of what follows.
     "M": "among amongst entre समेत सहित",
+    # "Of", and the other prepositions.
     "F": "of from de del da do das dos के की का",
     "R": """in on at near by with for to into during outside inside across against over about
         between aboard en em na no nas nos con com por para a al ao contra durante में पर से को""",
+    # Marks the doer in Hindi.
     "G": "ने",
+    # A new clause starts.
     "c": """when after as while which who that where but before because amid following whose
         cuando tras que mientras pero donde quando após enquanto mas onde जबकि जिसमें जिससे जिनमें
         लेकिन कि बाद""",
@@ -139,6 +155,7 @@ _TAGS = {
         metre/s meter/s feet kg mm percent per % am pm a.m. p.m. dollars euros rupees billion año/s
         día/s hora/s meses semanas veces vezes kilómetros quilômetros metros dólares pesos reais
         साल वर्ष वर्षीय दिन घंटे बजे किलोमीटर किमी रुपये प्रतिशत""",
+    # Things and animals, which are counted too but are no victims.
     "Y": """attack/s bomb/s bombing/s blast/s explosion/s airstrike/s strike/s raid/s shooting/s
         clash/es incident/s ambush rocket/s missile/s drone/s shell/s mine/s landmine/s grenade/s
         car/s vehicle/s truck/s bus/es tank/s helicopter/s plane/s boat/s house/s home/s building/s

@@ -31,7 +31,8 @@ class Toll:
 
 
 _LEAD = 2  # the headline and the first sentence
-_HARM = re.compile("[KWkvDIHTJ]")
+_HARM = re.compile("[KWkvDIHTJ]")  # the tags of death and injury in `toll_words`
+_CLAUSE = re.compile("[^,.c]+")  # also of tags
 _YEAR = "(?:19|20)[0-9]{2}"
 _MONTH = f"(?:{'|'.join(MONTHS)})"
 _WAR = any_of("war conflict insurgency uprising guerra conflicto conflito")
@@ -127,7 +128,7 @@ def _weekdays(sentence: str) -> list[int]:
 def _turn_to_past(sentence: Tagged, first_claim: int, has_toll: bool) -> int:
     """The position from which the sentence tells of other incidents or running totals."""
     words = sentence.words
-    for clause in re.finditer("[^,.c]+", sentence.tags):
+    for clause in _CLAUSE.finditer(sentence.tags):
         start, end = clause.span()
         text = f" {' '.join(words[start:end])} "
         follows_claim = first_claim < start

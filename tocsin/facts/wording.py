@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Mapping
 from typing import Literal
 
 Language = Literal["en", "es", "pt", "hi"]
@@ -40,6 +41,20 @@ def phrases(listing: str) -> list[str]:
     return [entry.replace("_", " ") for entry in fold(listing).split()]
 
 
+def numbered(first: int, step: int, listing: str) -> dict[str, int]:
+    """Number the entries of a word list in order. In an entry, `/` parts spellings."""
+    return {
+        spelling: first + step * position
+        for position, entry in enumerate(phrases(listing))
+        for spelling in entry.split("/")
+    }
+
+
+def valued(listings: Mapping[int, str]) -> dict[str, int]:
+    """Give each entry of each word list the value under which its list stands."""
+    return {entry: value for value, listing in listings.items() for entry in phrases(listing)}
+
+
 def any_of(listing: str) -> str:
     """A word list, whose entries may be patterns, as a regular expression."""
     return "(?:" + "|".join(sorted(phrases(listing), key=len, reverse=True)) + ")"
@@ -52,10 +67,9 @@ _TELLTALES: dict[Language, frozenset[str]] = {
         dejan muerto muertos muertas mueren muere murieron herido heridos heridas personas días""")
     ),
     "pt": frozenset(
-        phrases("""o os da das do e em um uma com na nas ao à de que por há ontem não foi foram
+        phrases("""o os da das do e em um uma com na nas ao de que por há ontem não foi foram
         deixa deixou morto mortos mortas morrem morre ferido feridos feridas pessoas feira após""")
-    )
-    - {"a"},
+    ),
 }
 
 
