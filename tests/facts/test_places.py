@@ -5,8 +5,9 @@ import pytest
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
+from tocsin.facts.place_datelines import dateline_end
 from tocsin.facts.place_names import fold
-from tocsin.facts.places import ArticlePlaces, Place, dateline_end
+from tocsin.facts.places import ArticlePlaces, Place
 
 
 def locate(*sentences: str) -> Place | None:

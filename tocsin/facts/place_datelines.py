@@ -2,7 +2,7 @@
 
 import re
 
-from tocsin.facts.gazetteer import Kind, lookup, word_frequency
+from tocsin.facts.gazetteer import ORDINARY, Kind, lookup, word_frequency
 from tocsin.facts.place_names import WORDS, fold, is_devanagari, sound
 
 _REACH = 100
@@ -29,7 +29,7 @@ def is_byline(line: str) -> bool:
     """Whether the line is like "Ada Okoro in Lagos", rather than "Teachers March in Lagos"."""
     match = _BYLINE.fullmatch(line)
     words = match["who"].split() if match else []
-    return sum(word_frequency(fold(word), "en") < 2 for word in words) > len(words) / 2
+    return sum(word_frequency(fold(word), "en") < ORDINARY for word in words) > len(words) / 2
 
 
 def is_place_heading(line: str) -> bool:
@@ -54,7 +54,7 @@ def _is_dateline(head: str, mark: str) -> bool:
     if mark == "." and (len(key) < 4 or (rest and len(rest[-1].strip()) < 3)):
         return False  # an initial or a title
     smallest = 0 if first.isupper() and dash else 20_000
-    if any(word_frequency(key, language) > 2 for language in ("en", "es", "pt")):
+    if any(word_frequency(key, language) > ORDINARY for language in ("en", "es", "pt")):
         smallest = 100_000
     entries = lookup(key)
     if not first.isupper() and any(entry.kind >= Kind.COUNTRY for entry in entries):

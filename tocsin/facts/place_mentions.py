@@ -1,13 +1,13 @@
 """Find the words of a sentence that may name a place."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import lru_cache
 from typing import NamedTuple
 
-from tocsin.facts.gazetteer import Entry, Kind, continues, lookup, word_frequency
+from tocsin.facts.gazetteer import ORDINARY, Entry, Kind, continues, lookup, word_frequency
 from tocsin.facts.place_names import WORDS, fold, is_devanagari, skeleton, sound
 
 _LETTER = r"[\w\u0300-\u036f\u0900-\u0963\u200c\u200d]"
@@ -24,7 +24,6 @@ _NOT_PLACES = re.compile(
     r"|White House|Casa B[lr]anca|Los Pinos|Central Park|Wall Street"
 )
 _LONGEST_NAME = 6
-_COMMON = 2.0  # occurrences per million above which a name is also an ordinary word
 _GENERIC = WORDS["direction"] | WORDS["modifier"] | WORDS["town"] | WORDS["region"]
 _NEVER = _GENERIC.union(*(WORDS[g] for g in ("never", "hindi_words", "at", "article", "venue")))
 _BEFORE_NAME = _GENERIC | WORDS["at"] | WORDS["article"] | WORDS["target"] | {"anti", "pro"}
@@ -55,10 +54,7 @@ class Sentence:
         self.language = language
         words = _TOKEN.findall(_NOT_PLACES.sub("something", text))
         self.tokens = list(map(_token, words))
-        long_words = [t.text for t in self.tokens if len(t.text) > 3 and t.text.isalpha()]
-        lower = sum(word.islower() for word in long_words)
-        # In a Title Case headline, capitals say nothing about names.
-        self.title_case = lower * 6 < len(long_words)
+        self.title_case = is_title_case(word for word in words if word.isalpha())
         self.mentions = list(self._scan())
 
     def key(self, position: int) -> str:
@@ -119,7 +115,7 @@ class Sentence:
             if name in _NEVER or len(name) < 3 or acronym or self.tokens[end - 1].text.islower():
                 continue
             if entries := lookup(name):
-                doubtful = all(word_frequency(w, self.language) > _COMMON for w in name.split())
+                doubtful = all(word_frequency(w, self.language) > ORDINARY for w in name.split())
                 doubtful &= end - start == 1 or self.title_case or key in WORDS["article"]
                 embedded = self._is_embedded(start, end, previous)
                 return Mention(start, end, name, entries, doubtful, embedded)
@@ -186,6 +182,12 @@ class Sentence:
         if self.is_name(start - 1) and before not in _BEFORE_NAME and not follows_place:
             return True
         return self.is_name(end) and self.key(end) not in _AFTER_NAME
+
+
+def is_title_case(words: Iterable[str]) -> bool:
+    """Whether these are the words of a Title Case headline, whose capitals mark no names."""
+    long_words = [word for word in words if len(word) > 3]
+    return sum(word.islower() for word in long_words) * 6 < len(long_words)
 
 
 def latin_language(text: str) -> str:

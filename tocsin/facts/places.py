@@ -13,10 +13,9 @@ from anyascii import anyascii
 from tocsin.facts.gazetteer import Entry, Kind, capital
 from tocsin.facts.place_datelines import dateline_end, is_byline, is_place_heading
 from tocsin.facts.place_mentions import Sentence, latin_language
-from tocsin.facts.place_namesakes import Context, Use, choose, is_by_size, uses_in
+from tocsin.facts.place_namesakes import Context, choose
 from tocsin.facts.place_roles import ATTRIBUTE, BARE, NEARBY, points_home
-
-__all__ = ["ArticlePlaces", "Place", "dateline_end"]
+from tocsin.facts.place_uses import Use, uses_in
 
 _OPENING = 25  # sentences that serve as context for all the others
 _DATELINE_WITHIN = 3  # a headline and a standfirst may come first
@@ -125,8 +124,8 @@ class ArticlePlaces:
         for index in self._opening[:_DATELINE_WITHIN]:
             uses = self._parse(index).dateline
             for use in uses:
-                if entry := choose(use, Context(uses), self._context):
-                    return _Clue(entry, BARE, BARE, index)
+                if choice := choose(use, Context(uses), self._context):
+                    return _Clue(choice.entry, BARE, BARE, index)
         return None
 
     def _clues(self, index: int) -> list[_Clue]:
@@ -138,8 +137,8 @@ class ArticlePlaces:
             clues = []
             discount = 1.0
             for use in uses:
-                if entry := choose(use, local, self._context):
-                    by_size = is_by_size(entry, use, local, self._context)
+                if choice := choose(use, local, self._context):
+                    entry, by_size = choice
                     clues.append(_Clue(entry, use.weight, use.weight * discount, index, by_size))
                     discount *= _MENTION_DECAY if use.weight >= ATTRIBUTE else 1.0
             self._resolved[index] = clues

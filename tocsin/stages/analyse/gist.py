@@ -11,8 +11,8 @@ import regex
 from wordfreq import zipf_frequency
 
 from tocsin.facts.calendar_words import MONTHS, WEEKDAYS
-from tocsin.facts.gazetteer import Kind, lookup, word_frequency
-from tocsin.facts.place_mentions import latin_language
+from tocsin.facts.gazetteer import ORDINARY, Kind, lookup, word_frequency
+from tocsin.facts.place_mentions import is_title_case, latin_language
 from tocsin.facts.place_names import fold as name_key
 from tocsin.facts.place_names import is_devanagari
 from tocsin.facts.wording import fold, phrases
@@ -20,7 +20,6 @@ from tocsin.facts.wording import fold, phrases
 _SENTENCES = 2
 _MOST_WORDS = 28
 _TOKEN = regex.compile(r"[\p{L}\p{M}\d]+(?:['’]\p{L}+)?|[.,;:!?“\"—–]|(?<=\s)-")
-_ORDINARY = 2.0  # occurrences per million above which a place's name is also a plain word
 _RARE_HINDI = 3.0  # on the Zipf scale; Hindi has no capitals, but its names are mostly rarer
 _BESIDE_THE_POINT = frozenset(
     phrases("""
@@ -75,9 +74,7 @@ def mark_particulars(sentence: str) -> Iterator[str | None]:
     """Each word in lower case. None stands for punctuation, or for who, where, when, how many."""
     language = latin_language(sentence)
     tokens = _TOKEN.findall(sentence)
-    long_words = [token for token in tokens if len(token) > 3]
-    # In a Title Case headline, capitals say nothing about names.
-    title_case = sum(word.islower() for word in long_words) * 6 < len(long_words)
+    title_case = is_title_case(tokens)
     for before, token in pairwise([".", *tokens]):
         word = token.lower()
         if not word[0].isalpha() or fold(word) in _BESIDE_THE_POINT:
@@ -96,7 +93,7 @@ def _is_ordinary(word: str, language: str) -> bool:
     if any(entry.kind in (Kind.COUNTRY, Kind.DEMONYM) for entry in lookup(key)):
         return False
     if lookup(key):
-        return word_frequency(key, language) >= _ORDINARY
+        return word_frequency(key, language) >= ORDINARY
     return zipf_frequency(word, language) > 0
 
 
