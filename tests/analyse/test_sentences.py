@@ -2,7 +2,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.fakes import article
-from tocsin.stages.analyse.sentences import clean, split
+from tocsin.stages.analyse.sentences import clean, split, split_text
 
 PIECES = [
     *["Police", "fired", "Dr.", "niño", "पुलिस", "😀", "3.5", "e\u0301"],
@@ -30,6 +30,10 @@ def test_markup_is_read_past_but_kept_in_the_span():
     first, second = split(article("<p>Police &amp; troops <b>fired</b>.</p><p>Two died.</p>"))
     assert (first.text, second.text) == ("Police & troops fired.", "Two died.")
     assert first.span((0, 15)).text == "Police &amp; troops"
+
+
+def test_a_text_without_words_is_its_own_only_sentence():
+    assert [split_text(text) for text in ("", " ", "?!")] == [[""], [" "], ["?!"]]
 
 
 def test_hard_wrapped_lines_are_one_sentence():

@@ -115,6 +115,19 @@ def test_a_row_without_text_relabels_or_excerpts_another():
     ]
 
 
+@pytest.mark.parametrize(
+    ("texts", "end", "message"),
+    [
+        (["Rain fell.", "Crowds rioted."], None, "2 texts have that id"),
+        (["Rain fell."], 25, "ends at 25, past that text's 10 characters"),
+    ],
+)
+def test_a_label_is_never_put_on_the_wrong_text(texts, end, message):
+    rows = [{"id": 1, "text": text} for text in texts] + [{"id": 1, "end": end, "label": "attack"}]
+    with pytest.raises(TocsinError, match=message):
+        read_examples([write_rows(Path("a"), rows)])
+
+
 def test_a_tokenisers_spaces_are_undone_and_the_offsets_follow():
     row = CausalRow(
         text="Shops ( all ) shut , as pay fell .",

@@ -15,8 +15,9 @@ from tocsin.training.labelled import Example, read_examples
 from tocsin.training.loop import Options, adapt, fit, trained_tensors
 from tocsin.training.trained import Trained
 
+_NO_TYPE = -100  # the target that `cross_entropy` ignores
 _UNSURE_WEIGHT = 0.6
-_LATER_SHARE = 0.5
+_LATER_SHARE = 0.5  # of the rows, in each pass after the first
 _LEAST_TO_CALIBRATE = 200
 _SCALES = [step / 20 for step in range(6, 25)]
 # Labels that settle whether a text mentions protest or political violence, where no row says.
@@ -46,7 +47,7 @@ def train(paths: Sequence[Path], options: Options) -> Trained:
     protests = tensor([float(bool(mention)) for mention in mentions])
     known = tensor([mention is not None for mention in mentions])
     outcomes = tensor([OUTCOMES.index(e.outcome) for e in kept])
-    types = tensor([labels.index(e.label) if e.label in counts else -100 for e in kept])
+    types = tensor([labels.index(e.label) if e.label in counts else _NO_TYPE for e in kept])
     trust = tensor([_UNSURE_WEIGHT if e.unsure else 1.0 for e in kept])
     # Training against the types' frequencies leaves the head itself with no bias to common ones.
     prior = tensor([float(counts[label]) for label in labels]).log()
@@ -81,7 +82,7 @@ def _calibrate(network: Network, labels: Sequence[str], held: Sequence[Example])
         states.append(batch.pooled)
     answers = {
         "outcome": [OUTCOMES.index(example.outcome) for example in order],
-        "types": [labels.index(e.label) if e.label in labels else -100 for e in order],
+        "types": [labels.index(e.label) if e.label in labels else _NO_TYPE for e in order],
     }
     for name, right in answers.items():
         head = network.heads[name]

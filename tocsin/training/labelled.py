@@ -76,15 +76,16 @@ class Example(NamedTuple):
 
 def read_examples(paths: Sequence[Path]) -> list[Example]:
     rows = read_rows(paths, _Row)
-    sources = {row.id: row for row in rows if row.id and row.text is not None}
+    sources: dict[str | None, list[_Row]] = {}
+    for row in rows:
+        if row.text is not None:
+            sources.setdefault(row.id, []).append(row)
     relabelled = {row.id for row in rows if row.text is None and row.end is None}
     examples = []
     for row in rows:
         if row.label in (None, _HELD_OUT) or (row.text is not None and row.id in relabelled):
             continue
-        source = row if row.text is not None else sources.get(row.id or "")
-        if source is None:
-            raise TocsinError(f"a label refers to {row.id!r}, but no given file has its text")
+        source = row if row.text is not None else _source_of(row, sources.get(row.id, []))
         title = source.title if row.start == 0 else None
         text = join([title or "", (source.text or "")[row.start : row.end]])
         if not text:
@@ -94,3 +95,16 @@ def read_examples(paths: Sequence[Path]) -> list[Example]:
     if not examples:
         raise TocsinError("no row in the given files has a label")
     return examples
+
+
+def _source_of(label: _Row, same_id: Sequence[_Row]) -> _Row:
+    """The row that has the text of a label that stands apart."""
+    texts = {row.text or "" for row in same_id}
+    fault = f"a label refers to {label.id!r}, but"
+    if not texts:
+        raise TocsinError(f"{fault} no given file has its text")
+    if len(texts) > 1:
+        raise TocsinError(f"{fault} {len(texts)} texts have that id: give each its own")
+    if (label.end or 0) > (length := len(texts.pop())):
+        raise TocsinError(f"{fault} ends at {label.end}, past that text's {length} characters")
+    return same_id[-1]

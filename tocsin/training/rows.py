@@ -1,6 +1,7 @@
 """Reads training and evaluation files, and sets rows aside for validation."""
 
 import gzip
+import re
 import zlib
 from collections.abc import Iterable
 from pathlib import Path
@@ -34,10 +35,13 @@ def read_rows(paths: Iterable[Path], form: type[Row]) -> list[Row]:
 
 def _parse(line: str, form: type[Row], position: str) -> Row:
     try:
-        return form.model_validate_json(line)
+        return form.model_validate_json(line.rstrip())
     except ValidationError as error:
-        unparsed = error.errors()[0]["type"] == "json_invalid"
-        reason = "each line must be one JSON object" if unparsed else explain(error)
+        reason = explain(error)
+        if error.errors()[0]["type"] == "json_invalid":
+            # The parser saw only this line, so its own count of lines would mislead.
+            fault = re.sub(r"line \d+ column", "column", reason)
+            reason = f"each line must be one JSON object. {fault}"
         raise TocsinError(f"{position}: {reason}") from error
 
 

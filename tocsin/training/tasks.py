@@ -1,6 +1,5 @@
 """Runs a training task and saves its result."""
 
-import importlib
 import logging
 import os
 import shlex
@@ -13,11 +12,12 @@ import transformers
 from tocsin.errors import TocsinError
 from tocsin.models.checkpoint import Checkpoint, Record
 from tocsin.models.hub import fetch, load_tokenizer
+from tocsin.training import causes, classifier, gate
 from tocsin.training.loop import Options
-from tocsin.training.trained import Trained
 
 log = logging.getLogger(__name__)
 
+_TRAINERS = {"classifier": classifier.train, "gate": gate.train, "causes": causes.train}
 _OWN_DATA = Path(__file__).with_name("data")
 
 
@@ -25,7 +25,7 @@ def train(task: str, data: Sequence[Path], out: Path, options: Options) -> Recor
     paths = [_locate(path) for path in data]
     _check_out(out)
     options = replace(options, base_model=_check_base_model(options.base_model))
-    trained: Trained = importlib.import_module(f"tocsin.training.{task}").train(paths, options)
+    trained = _TRAINERS[task](paths, options)
     names = [path.name for path in paths]
     flags = ["--base-model", options.base_model, "--epochs", str(options.epochs)]
     record = Record(
@@ -51,7 +51,7 @@ def _locate(path: Path) -> Path:
     if path.parent == Path() and (_OWN_DATA / path).is_file():
         log.info("Using Tocsin's own %s.", path)
         return _OWN_DATA / path
-    own = ", ".join(sorted(file.name for file in _OWN_DATA.iterdir()))
+    own = ", ".join(sorted(file.name for file in _OWN_DATA.glob("*.jsonl")))
     raise TocsinError(f"there is no file {path}. The files that come with Tocsin are {own}.")
 
 

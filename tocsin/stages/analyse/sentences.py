@@ -66,7 +66,9 @@ def split(article: Article) -> list[Sentence]:
 
 
 def split_text(text: str) -> list[str]:
-    return [sentence.text for sentence in split(Article(text=text))] or [text]
+    """The sentences of a bare text. One with no words is its own only sentence."""
+    sentences = split(Article(text=text)) if text.strip() else []
+    return [sentence.text for sentence in sentences] or [text]
 
 
 def clean(quoted: str) -> str:
