@@ -25,8 +25,8 @@ WITH_EXAMPLES = {
 }
 # For an incident that would otherwise stay hidden, a wrong type costs less than a missed one.
 _BENEFIT_OF_DOUBT = 1.0
-_PHRASES_PUT = 2
-_NEAR = 0.22
+_PHRASES_PUT = 2  # of one type, to the NLI model
+_NEAR = 0.22  # a cosine
 _HOPELESS = -4.0  # log-odds that no entailment would make up for
 
 
@@ -44,6 +44,7 @@ class AddedType:
         return max(self._to_phrases(vector), self._to_examples(vector) - 0.1) >= _NEAR
 
     def is_worth_putting(self, typing: Typing, vector: Floats) -> bool:
+        """Whether the NLI model's answer could give a report this type."""
         return self.is_near(vector) and self.log_odds(typing, vector) > _HOPELESS
 
     def closest_phrases(self, vector: Floats) -> list[str]:

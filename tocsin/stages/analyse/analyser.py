@@ -23,6 +23,8 @@ from tocsin.stages.protocols import EmbeddingCache, Models
 
 
 class _Story(NamedTuple):
+    """The sentences of an article that tell of one incident."""
+
     draft: Draft
     indices: Sequence[int]
 
@@ -101,6 +103,7 @@ class Analyser:
             ]
         )
         windows = [draft.windows() for draft in drafts]
+        # All in one batch. The loop below finds them read.
         detector.read(window for each in windows for window in each)
         causes = find_causes(self._models, [(draft, range(len(draft.texts))) for draft in drafts])
         annotations = []

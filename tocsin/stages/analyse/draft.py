@@ -14,7 +14,7 @@ from tocsin.stages.analyse.sentences import join, opening_size, split
 
 RECENT_DAYS = 7
 _STALE_DAYS = 30
-_LIKELY = 0.5
+_LIKELY = 0.5  # the detector's chance of an incident
 _ROUND_UP_SHARE = 0.5  # of its sentences
 
 

@@ -13,13 +13,14 @@ from tocsin.stages.agreement import type_agreement
 from tocsin.stages.analyse.draft import RECENT_DAYS, Draft
 from tocsin.stages.geography import APART, nearness
 
-_SURE = 0.75
-_SIMILAR = 0.45
-_RELATED = 0.15
-_OTHER_TYPE = 0.3
-_HEADLINE_MARGIN = 0.15
+_SURE = 0.75  # the detector's chance of an incident
+_SIMILAR = 0.45  # the mean similarity at which two clusters join
+_RELATED = 0.15  # the cosine at which a neighbouring sentence adds to an incident
+_OTHER_TYPE = 0.3  # below this agreement, two sentences tell of different types
+_HEADLINE_MARGIN = 0.15  # how much closer a headline must be to one incident than to the next
 _REACH = 3  # sentences after an incident's that may add to it
 _MOST_SENTENCES = 10
+# Added to the cosine of two sentences, to give their similarity.
 _PLACE_TERM = {"same_town": 0.35, "same_region": 0.3, "same_country": 0.15, "unknown": 0.15}
 _TYPE_TERM = 0.15
 _OTHER_DAY_TERM = -0.4
@@ -63,11 +64,11 @@ class Grouping:
         """The sentences of each incident. `vectors` has those of the sentences at `needed`."""
         own = {index: vectors[self._draft.texts[index]] for index in self.needed}
         clusters = average_linkage(self._similarity(own))
-        groups = self._standing([[self._seeds[row] for row in rows] for rows in clusters])
+        groups = self._separate_incidents([[self._seeds[row] for row in rows] for rows in clusters])
         headline = self._draft.sentences[0].field == "title" and 0 in own
         shared = headline and len(groups) > 1 and not _belongs_to_one(own, groups)
-        if shared:
-            groups = [rest for group in groups if (rest := [index for index in group if index])]
+        if shared:  # the headline, sentence 0, then goes with none of them
+            groups = [rest for group in groups if (rest := [i for i in group if i != 0])]
         taken = {index for group in groups for index in group} | ({0} if shared else set())
         for index in self.needed:
             if index not in taken and (group := self._host(index, groups, own)):
@@ -113,7 +114,7 @@ class Grouping:
             )
         return similarity
 
-    def _standing(self, clusters: Sequence[list[int]]) -> list[list[int]]:
+    def _separate_incidents(self, clusters: Sequence[list[int]]) -> list[list[int]]:
         """The first cluster, and each later one that is plainly another incident."""
         groups: list[list[int]] = []
         for cluster in clusters:
@@ -125,6 +126,7 @@ class Grouping:
         return groups
 
     def _is_another(self, index: int, groups: Sequence[Sequence[int]]) -> bool:
+        """Whether this sentence tells of an incident that none of the groups does."""
         draft = self._draft
         scene = draft.scene(index)
         if not scene or not self._is_sure(index):

@@ -12,18 +12,21 @@ from tocsin.stages.analyse.added_types import AddedType
 from tocsin.stages.analyse.embedding import Embedder
 from tocsin.stages.protocols import Models
 
-_KEPT = 5
+_KEPT = 5  # types whose scores a report stores
+# If the classifier's best is not sure, the NLI model reranks the first few contenders.
 _SURE = 0.8
 _RERANKED = 3
 _CONTENDER = 0.05
 _NLI_WEIGHT = 1 / 3  # of its log-probability, beside the classifier's
-_LEAST_CONFLICT = 0.2
-_ADDED_PUT = 3
+_LEAST_CONFLICT = 0.2  # below it, no built-in type is worth the NLI model's time
+_ADDED_PUT = 3  # added types that are put to the NLI model for one report
 
 
 class Subject(NamedTuple):
+    """What is needed of a report to type it."""
+
     summary: str
-    kind: Floats
+    kind: Floats  # the embedding of its gist
     typing: Typing
 
 
@@ -59,6 +62,7 @@ class Typer:
         ]
 
     def _phrases_to_put(self, subject: Subject) -> list[str]:
+        """Those that the NLI model must judge, less any that it has judged before."""
         phrases = [p for name in self._contenders(subject.typing) for p in self._phrases[name]]
         phrases += [p for kind in self._near(subject) for p in kind.closest_phrases(subject.kind)]
         return [phrase for phrase in phrases if phrase not in subject.typing.entailed]
@@ -75,6 +79,7 @@ class Typer:
         return sorted(near, key=lambda kind: -kind.log_odds(typing, vector))[:_ADDED_PUT]
 
     def _fuse(self, subject: Subject, entailed: dict[str, float]) -> Typing:
+        """Rerank the contenders within their joint share, then set the added types against all."""
         typing = subject.typing
         total = sum(typing.candidates.values())
         builtin = {n: p / total for n, p in typing.candidates.items() if n in self._phrases}
