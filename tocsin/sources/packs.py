@@ -63,7 +63,9 @@ def read_examples(path: Path) -> list[str]:
         raise TocsinError(f"{path} is not a list of examples: save one on each line of a .txt file")
     examples = []
     for number, line in enumerate(map(str.strip, _text(path).split("\n")), 1):
-        if line.startswith(("{", "[{", '["')) or line == "[":
+        if line.startswith(("[{", '["')) or line in ("[", "{"):
+            raise TocsinError(f"{path} is one JSON document: give one example on each line")
+        if line.startswith("{"):
             try:
                 article = parse_article(line.encode())
             except ValueError as error:
