@@ -4,7 +4,7 @@ from tests.sources.builders import MARCH, item, opml, rejected, rss, times, titl
 from tocsin.errors import TocsinError
 from tocsin.schemas.article import Article
 from tocsin.sources.feed_lists import read_opml
-from tocsin.sources.markup import plain_text
+from tocsin.sources.html_text import plain_text
 
 RSS = f"""<?xml version="1.0"?>
 <rss version="2.0" xmlns:content="http://purl.org/rss/1.0/modules/content/">

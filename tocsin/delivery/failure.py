@@ -1,3 +1,5 @@
+"""How a delivery fails."""
+
 from tocsin.errors import TocsinError
 
 TIMEOUT_SECONDS = 10

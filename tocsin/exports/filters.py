@@ -5,7 +5,7 @@ import re
 from unicodedata import normalize
 
 from tocsin.errors import TocsinError
-from tocsin.exports.labels import country_code
+from tocsin.exports.countries import country_code
 from tocsin.schemas.event import UNCLASSIFIED, EventFilter
 from tocsin.schemas.names import country_names
 from tocsin.schemas.registry import Registry, builtin_types

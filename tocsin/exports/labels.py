@@ -1,49 +1,12 @@
-"""The words in which events and their sources are shown, and countries are asked for."""
+"""The words in which events and their sources are shown."""
 
 import re
 from collections.abc import Iterable
-from functools import cache
-
-import pycountry
-from anyascii import anyascii
 
 from tocsin.schemas.event import Citation, Event
-from tocsin.schemas.names import country_names, place_name, type_label
+from tocsin.schemas.names import place_name, type_label
 
-# What newsrooms write, and neither list has.
-_ALSO_CALLED = {
-    "Britain": "GB",
-    "Burma": "MM",
-    "DR Congo": "CD",
-    "DRC": "CD",
-    "East Timor": "TL",
-    "Ivory Coast": "CI",
-    "Swaziland": "SZ",
-    "Turkey": "TR",
-    "UAE": "AE",
-    "UK": "GB",
-}
 _WEB_ADDRESS = re.compile(r"https?://([^\s/?#\\]+@)?(?P<host>[^\s/?#\\@]+)\S*", re.IGNORECASE)
-
-
-def country_code(given: str) -> str | None:
-    """The alpha-2 code of a country, from any of its codes or English names."""
-    if code := _codes_by_letters().get(_letters(given)):
-        return code
-    try:
-        return str(pycountry.countries.lookup(given).alpha_2)
-    except LookupError:
-        return None
-
-
-@cache
-def _codes_by_letters() -> dict[str, str]:
-    named = {name: code for code, each in country_names().items() for name in (code, each)}
-    return {_letters(name): code for name, code in (named | _ALSO_CALLED).items()}
-
-
-def _letters(name: str) -> str:
-    return re.sub(r"\W", "", anyascii(name).lower())
 
 
 def whereabouts(event: Event) -> str:

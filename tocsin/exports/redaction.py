@@ -1,3 +1,5 @@
+"""Events without a publisher's words."""
+
 from tocsin.exports.labels import headline
 from tocsin.schemas.event import Event
 

@@ -1,3 +1,5 @@
+"""Lets plain code iterate over what asynchronous code produces."""
+
 import asyncio
 import queue
 import threading
@@ -18,6 +20,7 @@ def in_background(produce: Callable[[Emit[T]], Coroutine[Any, Any, None]]) -> It
 
     It has a thread of its own, so that no download runs out of time while the caller is busy.
     """
+    # An item comes in a tuple. An error or None is the end.
     waiting: queue.SimpleQueue[tuple[T] | BaseException | None] = queue.SimpleQueue()
     room = asyncio.Semaphore(_MOST_WAITING)
 

@@ -7,8 +7,8 @@ from lxml import etree
 
 from tocsin.sources.addresses import feed_address, masked
 from tocsin.sources.limits import UnreadableError
-from tocsin.sources.markup import safe_xml
 from tocsin.sources.text import INVALID_BYTES, has_invalid_bytes
+from tocsin.sources.xml_checks import safe_xml
 
 log = logging.getLogger(__name__)
 

@@ -9,9 +9,10 @@ from typing import Any
 import feedparser  # type: ignore[import-untyped]
 
 from tocsin.sources.addresses import web_link
+from tocsin.sources.html_text import plain_text
 from tocsin.sources.limits import UnreadableError
-from tocsin.sources.markup import plain_text, safe_xml
 from tocsin.sources.rows import Row
+from tocsin.sources.xml_checks import safe_xml
 
 _END = re.compile(rb"</(?:\w+:)?(?:rss|feed|rdf|channel)\s*>", re.IGNORECASE)
 

@@ -52,7 +52,7 @@ def read_sources(
 
 def _read(
     files: list[str],
-    unnamed: set[str],
+    only_in_folders: set[str],
     urls: list[str],
     store: DocumentStore,
     options: SourceOptions,
@@ -67,7 +67,7 @@ def _read(
             faults.append(f"cannot read {'standard input' if file == STDIN else file}: {error}")
             if len(files) > 1 or urls:
                 log.warning("Going on, though Tocsin %s", faults[-1])
-        if listed and file in unnamed:
+        if listed and file in only_in_folders:
             # Reading a folder should never reach the network.
             log.warning("Skipped %s, a list of feeds: name it to poll them", file)
         elif listed:

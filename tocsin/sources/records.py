@@ -21,6 +21,7 @@ from tocsin.sources.timestamps import parse_timestamp
 
 log = logging.getLogger(__name__)
 
+# What a field may hold, where that is more than a string.
 _SORTS: dict[str, tuple[type, ...]] = {"id": (str, int), "published": (str, int, float, date)}
 _CUT_SHORT = re.compile(r" ?\[\+[0-9]+ chars\]\Z")  # NewsAPI's mark
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")

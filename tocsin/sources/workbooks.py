@@ -11,9 +11,9 @@ from openpyxl.utils.escape import unescape
 
 from tocsin.schemas.article import Rejection
 from tocsin.sources.limits import HAS_ENTITIES, MAX_FILE, UnreadableError, too_large
-from tocsin.sources.markup import check_xml
 from tocsin.sources.rows import Row
 from tocsin.sources.tables import HEADER_WITHIN, Header, header_score, no_header
+from tocsin.sources.xml_checks import check_xml
 
 _LAST_ROW = 1_048_576  # of any sheet in Excel
 _NOT_A_WORKBOOK = (

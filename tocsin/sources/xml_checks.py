@@ -1,11 +1,9 @@
-"""Checks on XML before a parser sees it, and HTML fragments as plain text."""
+"""Checks on XML before a parser sees it."""
 
 import re
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
-from typing import Any, cast
 
 from feedparser.encodings import convert_to_utf8  # type: ignore[import-untyped]
-from lxml import etree
 
 from tocsin.sources.limits import HAS_ENTITIES, MAX_DEPTH, TOO_DEEP, UnreadableError
 
@@ -17,8 +15,6 @@ _MARKUP = re.compile(
 _ROOTS = (b"rss", b"feed", b"rdf", b"opml")
 # Careless feeds hold raw HTML, in which these need no end tag, so they count for less.
 _LEFT_OPEN = frozenset(b"br hr img p li td tr".split())
-_BLOCKS = frozenset("p div br li tr h1 h2 h3 h4 h5 h6 blockquote section article pre hr".split())
-_UNSEEN = frozenset(["script", "style", "figcaption"])
 
 
 def safe_xml(data: bytes, charset: str | None = None) -> bytes:
@@ -56,42 +52,3 @@ def check_xml(xml: bytes) -> None:
             del depths[len(opened) + 1 :]
         if depths[-1] > MAX_DEPTH:
             raise UnreadableError(TOO_DEEP)
-
-
-def plain_text(html: str) -> str:
-    """The words of a fragment, with an empty line between paragraphs."""
-    reader = _Paragraphs()
-    parser = etree.HTMLParser(target=cast(Any, reader), encoding="utf-8", huge_tree=True)
-    parser.feed(b"<body>" + html.encode(errors="replace"))
-    parser.close()
-    paragraphs = (" ".join(part.split()) for part in re.split(r"\n[ \t\r]*\n", reader.close()))
-    return "\n\n".join(filter(None, paragraphs))
-
-
-class _Paragraphs:
-    """A target for lxml's parser."""
-
-    def __init__(self) -> None:
-        self._parts: list[str] = []
-        self._hidden = 0
-
-    def start(self, tag: str, attributes: object) -> None:
-        self._hidden += tag in _UNSEEN
-        self._separate(tag)
-
-    def end(self, tag: str) -> None:
-        self._hidden -= tag in _UNSEEN
-        self._separate(tag)
-
-    def data(self, text: str) -> None:
-        if not self._hidden:
-            self._parts.append(text)
-
-    def close(self) -> str:
-        return "".join(self._parts)
-
-    def _separate(self, tag: str) -> None:
-        if tag in _BLOCKS:
-            self._parts.append("\n\n")
-        elif tag in ("td", "th"):
-            self._parts.append(" ")
