@@ -7,10 +7,13 @@ from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING, Any, Self
 
+from pydantic import ValidationError
+
 from tocsin.errors import TocsinError
 from tocsin.exports.filters import checked
 from tocsin.schemas.alert import Alert
 from tocsin.schemas.article import Article, Item, Rejection
+from tocsin.schemas.base import explain
 from tocsin.schemas.event import Annotation, Event, EventFilter, Move
 from tocsin.schemas.registry import EventType, Registry
 from tocsin.schemas.summary import Summary
@@ -69,20 +72,34 @@ class Monitor:
     def events(
         self,
         *,
-        unclassified: bool = False,
-        types: Sequence[str] = (),
-        countries: Sequence[str] = (),
+        all: bool = False,
+        type: Sequence[str] = (),
+        country: Sequence[str] = (),
         since: date | None = None,
         until: date | None = None,
+        search: str = "",
+        min_killed: int = 0,
+        min_sources: int = 0,
+        min_confidence: float = 0,
     ) -> Iterator[Event]:
-        """The stored events, by date and then id."""
-        wanted = EventFilter(
-            unclassified=unclassified,
-            types=_strings(types),
-            countries=_strings(countries),
-            since=since,
-            until=until,
-        )
+        """The stored events, by date and then id. The keywords are the flags of `tocsin events`.
+
+        `all` adds the unclassified. `type` and `country` each take one name or several.
+        """
+        try:
+            wanted = EventFilter(
+                unclassified=all,
+                types=_strings(type),
+                countries=_strings(country),
+                since=since,
+                until=until,
+                text=search,
+                min_killed=min_killed,
+                min_sources=min_sources,
+                min_confidence=min_confidence,
+            )
+        except ValidationError as error:
+            raise TocsinError(f"a filter is wrong: {explain(error)}") from None
         return self._store.events(checked(wanted, self._store.document(Registry)))
 
     def alerts(self) -> Iterator[Alert]:

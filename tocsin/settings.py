@@ -65,7 +65,7 @@ class Settings(BaseSettings):
     kafka_sasl: Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"] = Field(
         "PLAIN", description="PLAIN (the default), SCRAM-SHA-256 or SCRAM-SHA-512."
     )
-    kafka_session: float = Field(
+    kafka_session_timeout: float = Field(
         10, ge=1, le=60, description="Seconds until a silent worker is replaced (default: 10)."
     )
     elasticsearch_api_key: SecretStr | None = Field(None, description="An encoded API key.")

@@ -1,9 +1,12 @@
 import datetime as dt
+import inspect
 
 import pytest
 
 import tocsin
 from tests.fakes import article
+from tocsin.cli.events import events
+from tocsin.web.query import Filters
 
 BOMB = "A market bomb in Baidoa killed three people today."
 
@@ -14,13 +17,26 @@ def test_the_interface_takes_articles_and_mappings(tmp_path):
         summary = monitor.run([article(BOMB), march, {"text": ""}])
         assert (summary.articles, summary.rejected) == (2, 1)
         assert [event.place for event in monitor.events()] == ["Nakuru", "Baidoa"]
-        assert [event.place for event in monitor.events(countries=["so"])] == ["Baidoa"]
+        assert [event.place for event in monitor.events(country=["so"])] == ["Baidoa"]
         assert [event.place for event in monitor.events(until=dt.date(2026, 3, 3))] == ["Nakuru"]
+        assert [event.place for event in monitor.events(search="teachers")] == ["Nakuru"]
+        assert [event.place for event in monitor.events(min_killed=3)] == ["Baidoa"]
+        assert list(monitor.events(min_sources=2)) == list(monitor.events(min_confidence=1)) == []
 
 
-def test_a_slip_in_a_filter_is_an_error():
-    with tocsin.Monitor() as monitor, pytest.raises(tocsin.TocsinError, match="no country"):
-        monitor.events(countries=["Kenia Republic"])
+def test_a_filter_has_one_name_in_python_the_command_and_the_api():
+    keywords = inspect.signature(tocsin.Monitor.events).parameters.keys() - {"self"}
+    assert keywords == Filters.model_fields.keys()
+    flags = {flag.opts[0] for flag in events.params if not flag.hidden} - {"--format", "--no-text"}
+    assert flags == {f"--{name.replace('_', '-')}" for name in keywords}
+
+
+@pytest.mark.parametrize(
+    ("slip", "advice"), [({"country": "Kenia"}, "no country"), ({"since": "March"}, "since: ")]
+)
+def test_a_slip_in_a_filter_is_an_error(slip, advice):
+    with tocsin.Monitor() as monitor, pytest.raises(tocsin.TocsinError, match=advice):
+        monitor.events(**slip)
 
 
 def test_annotating_a_bad_article_is_an_error():

@@ -195,7 +195,7 @@ class Deployment:
 
 @contextmanager
 def scratch_deployment(folder: Path, **overrides):
-    given = new_settings(**{"kafka_session": 3, "metrics": "127.0.0.1:0"} | overrides)
+    given = new_settings(**{"kafka_session_timeout": 3, "metrics": "127.0.0.1:0"} | overrides)
     settings = Settings.load(**given)
     with scratch_store(settings) as store, closing(Broker(settings)) as broker:
         set_up(broker, store, _PARTITIONS)

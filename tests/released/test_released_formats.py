@@ -50,10 +50,10 @@ def test_work_goes_on_in_it(path, monkeypatch):
     with closing(SqliteStore(path)) as store:
         store.edit(Receivers, lambda _: Receivers())
     with Monitor(path) as monitor:
-        [before], alerts = monitor.events(countries=["SO"]), len(list(monitor.alerts()))
+        [before], alerts = monitor.events(country=["SO"]), len(list(monitor.alerts()))
         assert monitor.run(NEWS[:3]).repeats == 3
         monitor.run([article("The toll from today's market bomb in Baidoa rose to six killed.")])
-        [after] = monitor.events(countries=["SO"])
+        [after] = monitor.events(country=["SO"])
         assert (after.id, after.killed, len(after.articles)) == (before.id, 6, 2)
         assert len(list(monitor.alerts())) == alerts
         assert [move.event.place for move in monitor.add_type("quake", ["an earthquake"])] == [

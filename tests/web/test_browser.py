@@ -115,7 +115,7 @@ def test_every_page_fits_a_phone_and_runs_no_text(page, store, monitor):
     text = f"Gunmen raided a farm in Jos, {'w' * 90} said."
     monitor.run(told(text, source=markup, title=f"Gunmen {markup}"))
     offer_evictions(store)
-    [event] = monitor.events(countries="NG")
+    [event] = monitor.events(country="NG")
     page.set_viewport_size({"width": 320, "height": 640})
     for path in ("/alerts", "/types", "/feeds", f"/events/{event.id}", "/"):
         page.goto(path)

@@ -13,7 +13,7 @@ def offered(store):
 
 
 def stored_types(monitor):
-    return [event.type for event in monitor.events(unclassified=True)]
+    return [event.type for event in monitor.events(all=True)]
 
 
 def test_a_preview_shows_the_moves_and_makes_none(client, monitor):

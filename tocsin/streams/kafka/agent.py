@@ -167,7 +167,7 @@ class Agent:
         )
 
     def _build_app(self, folder: str) -> Any:
-        options, session = client_options(self._settings), self._settings.kafka_session
+        options, session = client_options(self._settings), self._settings.kafka_session_timeout
         app: Any = faust.App(
             self._group,
             broker=[f"kafka://{address}" for address in options["bootstrap_servers"]],
