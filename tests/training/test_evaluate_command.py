@@ -92,7 +92,7 @@ def test_types_are_those_of_the_users_store_which_is_left_alone():
     assert scores("types", rows)["weighted_f1"] == 1
     assert scores("clustering", ARTICLES)["b_cubed_f1"] == 1
     with Monitor("tocsin.db") as monitor:
-        assert list(monitor.events(unclassified=True)) == []
+        assert list(monitor.events(all=True)) == []
 
 
 def test_tables_are_printed_and_errors_written_for_each_file():

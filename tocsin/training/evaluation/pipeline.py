@@ -33,7 +33,7 @@ def run(settings: Settings, articles: Sequence[Article], *, keep_all: bool = Fal
     log.info("Running %d articles.", len(articles))
     with _scratch_monitor(settings) as monitor:
         monitor.run(articles, keep_all=keep_all)
-        return list(monitor.events(unclassified=True))
+        return list(monitor.events(all=True))
 
 
 def annotate(settings: Settings, articles: Sequence[Article]) -> list[Annotation]:
