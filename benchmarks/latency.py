@@ -35,7 +35,7 @@ def real_worker() -> Iterator[Deployment]:
     """A new deployment, once its one worker has loaded the models and joined every group."""
     with (
         tempfile.TemporaryDirectory() as folder,
-        scratch_deployment(Path(folder), kafka_session=10) as deployment,
+        scratch_deployment(Path(folder), kafka_session_timeout=10) as deployment,
     ):
         command = [sys.executable, "-m", "tocsin", "worker"]
         with subprocess.Popen(command, env=os.environ | deployment.environment) as worker:

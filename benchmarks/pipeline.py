@@ -65,7 +65,7 @@ class Stopwatch:
 
 def run_tocsin(articles: Path) -> dict[str, Any]:
     from tocsin import Monitor
-    from tocsin.models import quantized, suite
+    from tocsin.models import onnx_engine, suite
     from tocsin.stages.analyse.analyser import Analyser
     from tocsin.stages.link.linker import Linker
 
@@ -82,7 +82,7 @@ def run_tocsin(articles: Path) -> dict[str, Any]:
         stopwatch.watch(model, "__init__", REST)
     stopwatch.watch(Analyser, "analyse", "sentences, places, dates and tolls")
     stopwatch.watch(Linker, "link", "linker")
-    stopwatch.follow(quantized._CORES)
+    stopwatch.follow(onnx_engine._CORES)
     with tempfile.TemporaryDirectory() as folder, Monitor(Path(folder, "bench.db")) as monitor:
         summary = monitor.run(articles)
     seconds: Counter[str] = Counter()

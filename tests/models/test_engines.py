@@ -48,6 +48,13 @@ def test_int8_agrees_with_full_precision_whatever_the_batch(model):
     assert torch.allclose(pooled(engine, ROWS[2:3])[0], pooled(engine)[2], atol=1e-6)
 
 
+def test_a_model_that_cannot_bear_int8_is_compiled_without_loss(model):
+    full = pooled(open_engine(model, CPU, fast=False))
+    assert not torch.allclose(pooled(open_engine(model, CPU, fast=True)), full, atol=1e-5)
+    exact = Blueprint(model.name_or_path, "plain", lambda: model, int8=False)
+    assert torch.allclose(pooled(load_engine(exact, CPU, fast=True)), full, atol=1e-5)
+
+
 def test_int8_copes_with_a_token_that_deberta_gives_huge_values(model):
     sizes = {"hidden_size": 32, "num_attention_heads": 2, "intermediate_size": 64}
     config = transformers.DebertaV2Config(vocab_size=64, num_hidden_layers=1, **sizes)

@@ -149,7 +149,7 @@ def test_two_phrases_retype_the_past_and_open_detection(run, monitor):
 def test_the_same_words_in_other_towns_are_other_events(monitor, template):
     towns = ["Kisumu", "Mombasa", "Nakuru"]
     monitor.run(article(template.format(town)) for town in towns)
-    assert sorted(event.place for event in monitor.events(unclassified=True)) == towns
+    assert sorted(event.place for event in monitor.events(all=True)) == towns
 
 
 def test_the_same_words_on_other_days_are_other_events(run):

@@ -42,7 +42,9 @@ class AdaptedNetwork(Network):
             return trunk
 
         variant = digest(*(tensors[name].numpy().tobytes().hex() for name in sorted(tensors)))
-        self.engine = load_engine(Blueprint(base, variant, build), device, fast=fast)
+        # A span's bounds are close calls between neighbouring tokens, and int8 moves too many.
+        blueprint = Blueprint(base, variant, build, int8=checkpoint.record.task != "causes")
+        self.engine = load_engine(blueprint, device, fast=fast)
 
     def tokenize(self, texts: Sequence[str]) -> dict[str, Any]:
         encoded = self._tokenizer.encode_batch(list(texts))

@@ -1,4 +1,4 @@
-"""Turns a transformer into an int8 ONNX graph that takes one text's word vectors."""
+"""Turns a transformer into an ONNX graph that takes one text's word vectors."""
 
 import logging
 import warnings
@@ -19,18 +19,19 @@ log = logging.getLogger(__name__)
 RECIPE = "3"
 
 
-def compile_graph(model: "transformers.PreTrainedModel", path: Path) -> None:
+def compile_graph(model: "transformers.PreTrainedModel", path: Path, *, int8: bool) -> None:
     name = type(model).__name__
     log.info("Compiling a %s for this processor. This happens once.", name)
     full, small = path.with_name("float32.onnx"), path.with_name("int8.onnx")
     try:
         with _without_advice(), torch.inference_mode(False):
             _export(model, full)
-            _quantize(full, small)
+            if int8:
+                _quantize(full, small)
     except (RuntimeError, ValueError, NotImplementedError) as error:
         reason = str(error).strip().partition("\n")[0]
         raise TocsinError(f"could not compile {name} ({reason}): use --precision full") from error
-    _fuse(small, path)
+    _fuse(small if int8 else full, path)
 
 
 class _FromWords(nn.Module):

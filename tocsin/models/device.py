@@ -1,11 +1,9 @@
 import loky  # type: ignore[import-untyped]
 import torch
-import transformers
 
 from tocsin.errors import TocsinError
 from tocsin.models.engine import Blueprint, Engine, TorchEngine
-from tocsin.models.quantized import QuantizedEngine
-from tocsin.schemas.base import digest
+from tocsin.models.onnx_engine import OnnxEngine
 
 # Python is about a sixth of the work on a CPU, and a process can run it on one core only.
 _CORES_PER_PROCESS = 6
@@ -48,16 +46,8 @@ def processes_to_feed(device: torch.device) -> int:
 
 
 def load_engine(blueprint: Blueprint, device: torch.device, *, fast: bool) -> Engine:
-    """`fast` means int8 on a CPU, and half precision on a GPU."""
+    """`fast` means compiled on a CPU, and half precision on a GPU."""
     if fast and device.type == "cpu":
-        return QuantizedEngine(blueprint)
+        return OnnxEngine(blueprint)
     model = blueprint.build().eval()
     return TorchEngine(model.to(device, torch.float16 if fast else torch.float32))
-
-
-def open_engine(
-    model: "transformers.PreTrainedModel", device: torch.device, *, fast: bool
-) -> Engine:
-    """For a model that is already built."""
-    variant = digest(*(str(weight.flatten()[:64].tolist()) for weight in model.parameters()))
-    return load_engine(Blueprint(model.name_or_path, variant, lambda: model), device, fast=fast)

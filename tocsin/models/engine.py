@@ -35,6 +35,7 @@ class Blueprint(NamedTuple):
     base: str  # the hub name or folder of the pretrained model
     variant: str  # tells it from all else that is built on that base
     build: Callable[[], "transformers.PreTrainedModel"]
+    int8: bool = True  # whether it can bear that precision
 
 
 class Engine(Protocol):

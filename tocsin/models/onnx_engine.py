@@ -1,4 +1,4 @@
-"""Runs a transformer in int8 on the CPU, through ONNX Runtime."""
+"""Runs a compiled transformer on the CPU, through ONNX Runtime."""
 
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -23,11 +23,11 @@ _BATCH_TOKENS = 8192
 _CORES = ThreadPoolExecutor(loky.cpu_count() + 1, thread_name_prefix="inference")
 
 
-class QuantizedEngine:
+class OnnxEngine:
     """Runs each row alone, one to a core.
 
-    Activations are scaled to the whole input, so a row's result would otherwise depend on its
-    batch. The table of word vectors stays outside the graph: it is most of a multilingual
+    In int8, activations are scaled to the whole input, so a row's result would otherwise depend on
+    its batch. The table of word vectors stays outside the graph: it is most of a multilingual
     model's size, and only the rows in use are ever read from disk.
     """
 
@@ -38,9 +38,12 @@ class QuantizedEngine:
             words = build().get_input_embeddings().weight.detach()
             np.save(path, (words if words.dtype == torch.float16 else words.float()).numpy())
 
+        def write_graph(path: Path) -> None:
+            compile_graph(build(), path, int8=blueprint.int8)
+
         self._words = _mapped(prepared(blueprint.base, "words.npy", write_words))
-        name = digest(RECIPE, onnxruntime.__version__, blueprint.variant)
-        graph = prepared(blueprint.base, f"{name}.onnx", lambda path: compile_graph(build(), path))
+        name = digest(RECIPE, onnxruntime.__version__, blueprint.variant, str(blueprint.int8))
+        graph = prepared(blueprint.base, f"{name}.onnx", write_graph)
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
