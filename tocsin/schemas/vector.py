@@ -1,5 +1,7 @@
 """Unit vectors as stored: bytes, in half precision."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -16,3 +18,7 @@ def pack(values: Floats) -> bytes:
 
 def unpack(vector: bytes) -> Floats:
     return np.frombuffer(vector, "<f2").astype(np.float32)
+
+
+def unpack_all(vectors: Sequence[bytes]) -> Floats:
+    return unpack(b"".join(vectors)).reshape(len(vectors), -1)

@@ -15,9 +15,9 @@ from tocsin.schemas.names import type_label
 from tocsin.schemas.report import Report
 from tocsin.schemas.vector import Floats, unpack
 from tocsin.stages.alerts.emerging_groups import Group, grow
-from tocsin.stages.alerts.emerging_index import KindIndex, kind_index, similarity, whole
 from tocsin.stages.alerts.emerging_names import suggest
 from tocsin.stages.link.batch import Batch
+from tocsin.stages.link.kinds import KindIndex, similarity, whole
 
 _WINDOW_DAYS = 5
 _UNDATED_WINDOW = 500  # entries of the log
@@ -45,11 +45,11 @@ class _Rate(NamedTuple):
 
 def watch(batch: Batch, dossier: Dossier, report: Report) -> None:
     """Announce the kind of the event that `report` has just joined, if that kind is emerging."""
-    index = kind_index(batch, dossier)
-    if not index.misfits[index.row(dossier.event.id)]:
+    index = batch.live.kinds[batch.profile(dossier).embedding.encoder]
+    if not index.misfits[index.rows[dossier.event.id]]:
         return
     recent = _recent(index, batch, dossier, report)
-    if _is_routine(index, index.row(dossier.event.id), recent):
+    if _is_routine(index, index.rows[dossier.event.id], recent):
         return
     least = _LEAST_INCIDENTS + (len(recent) > _BUSY)
     grown = grow(batch, index, dossier, recent)
@@ -109,7 +109,7 @@ def _alert_id(event_id: str) -> str:
 def _is_announced(batch: Batch, index: KindIndex, likeness: NDArray[np.float64]) -> bool:
     """An alert is named after its most typical event, which so marks its kind as announced."""
     rows = np.flatnonzero(likeness >= _ANNOUNCED)
-    ranked = sorted((-likeness[row], index.signatures[row].id) for row in rows)
+    ranked = sorted((-likeness[row], index.ids[row]) for row in rows)
     event_ids = [event_id for _, event_id in ranked]
     if batch.claimed([_alert_id(event_id) for event_id in event_ids]):
         return True

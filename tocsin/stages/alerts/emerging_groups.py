@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from tocsin.schemas.ledger import Dossier
 from tocsin.schemas.vector import Floats
-from tocsin.stages.alerts.emerging_index import KindIndex, similarity
 from tocsin.stages.geography import APART, nearness
 from tocsin.stages.link.batch import Batch
+from tocsin.stages.link.kinds import KindIndex, similarity
 from tocsin.stages.link.profile import Profile
 from tocsin.stages.wording import term_similarity
 
@@ -55,10 +55,10 @@ def grow(
 ) -> Iterator[Group]:
     """Ever larger groups around `seed`, each with one more incident, by average linkage."""
     members = [seed]
-    vectors = index.vectors[[index.row(seed.event.id)]]
+    vectors = index.vectors[[index.rows[seed.event.id]]]
     waiting = _neighbours(batch, index, seed, among)
     while waiting and len(members) < _MOST_MEMBERS:
-        offered = index.vectors[[index.row(each.event.id) for each in waiting]]
+        offered = index.vectors[[index.rows[each.event.id] for each in waiting]]
         likeness = similarity(offered, vectors).mean(1)
         best = int(likeness.argmax())
         if likeness[best] < _ALIKE:
@@ -75,10 +75,10 @@ def _neighbours(
 ) -> list[Dossier]:
     """The misfits among the events that are most like `seed`."""
     rows = np.flatnonzero(among & index.misfits)
-    likeness = similarity(index.vectors[rows], index.vectors[index.row(seed.event.id)])
+    likeness = similarity(index.vectors[rows], index.vectors[index.rows[seed.event.id]])
     near = likeness >= _NEIGHBOUR
     # Ties go by id, never by row, because rows are in another order after a restart.
-    ids = (index.signatures[row].id for row in rows[near])
+    ids = (index.ids[row] for row in rows[near])
     ranked = sorted(zip(-likeness[near], ids, strict=True))
     others = [event_id for _, event_id in ranked[:_MOST_NEIGHBOURS] if event_id != seed.event.id]
     return batch.load(others)

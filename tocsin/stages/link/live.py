@@ -1,15 +1,16 @@
 """The events that a new report may still join, held in memory for a quick first search."""
 
 from collections import OrderedDict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from datetime import date
 
 from tocsin.schemas.ledger import Signature
 from tocsin.schemas.report import Embedding
 from tocsin.schemas.vector import unpack
 from tocsin.stages.link.calendar import Calendar
+from tocsin.stages.link.kinds import KindIndex
 from tocsin.stages.link.memo import Memo
-from tocsin.stages.link.search import SearchTable
+from tocsin.stages.link.search import StoryIndex
 
 MAX_LIVE_EVENTS = 100_000
 
@@ -19,36 +20,31 @@ class LiveEvents:
 
     def __init__(self, signatures: Iterable[Signature], capacity: int = MAX_LIVE_EVENTS) -> None:
         self.calendar = Calendar()
+        self.kinds: dict[str, KindIndex] = {}  # by encoder
         self.memo = Memo()
         self._capacity = capacity
         self._by_touch: OrderedDict[str, Signature] = OrderedDict()
-        self._tables: dict[str, SearchTable] = {}
+        self._stories: dict[str, StoryIndex] = {}
         for signature in sorted(signatures, key=lambda signature: signature.touched):
             self.put(signature)
-
-    def __iter__(self) -> Iterator[Signature]:
-        return iter(self._by_touch.values())
 
     def get(self, event_id: str) -> Signature | None:
         return self._by_touch.get(event_id)
 
     def put(self, signature: Signature) -> None:
         if old := self.get(signature.id):
-            self._tables[old.embedding.encoder].remove(old.id)
-            self.calendar.remove(old)
+            for index in self._indices(old.embedding):
+                index.remove(old)
             if old.touched != signature.touched:
                 del self._by_touch[old.id]
         self._by_touch[signature.id] = signature
-        self.calendar.add(signature)
-        embedding = signature.embedding
-        if embedding.encoder not in self._tables:
-            self._tables[embedding.encoder] = SearchTable(len(unpack(embedding.story)))
-        self._tables[embedding.encoder].add(signature)
+        for index in self._indices(signature.embedding):
+            index.add(signature)
 
     def remove(self, event_id: str) -> None:
         signature = self._by_touch.pop(event_id)
-        self._tables[signature.embedding.encoder].remove(event_id)
-        self.calendar.remove(signature)
+        for index in self._indices(signature.embedding):
+            index.remove(signature)
         self.memo.forget(event_id)
 
     def overflow(self) -> list[str]:
@@ -58,5 +54,12 @@ class LiveEvents:
 
     def candidates(self, embedding: Embedding, country: str | None, day: date | None) -> list[str]:
         """The few events most worth comparing in full. An unknown day or country rules out none."""
-        table = self._tables.get(embedding.encoder)
-        return table.nearest(embedding, country, day) if table else []
+        stories = self._stories.get(embedding.encoder)
+        return stories.nearest(unpack(embedding.story), country, day) if stories else []
+
+    def _indices(self, embedding: Embedding) -> tuple[Calendar, StoryIndex, KindIndex]:
+        encoder = embedding.encoder
+        if encoder not in self._stories:
+            self._stories[encoder] = StoryIndex(len(unpack(embedding.story)))
+            self.kinds[encoder] = KindIndex(encoder, len(unpack(embedding.kind)))
+        return self.calendar, self._stories[encoder], self.kinds[encoder]

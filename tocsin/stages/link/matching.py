@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from datetime import date
 
 from tocsin.schemas.report import Report
+from tocsin.stages.agreement import type_agreement
 from tocsin.stages.geography import APART, nearness
 from tocsin.stages.link.profile import Profile
 from tocsin.stages.link.settle import Verdict
@@ -79,16 +80,15 @@ def evidence(first: Profile, second: Profile) -> dict[str, float]:
     brevity = max(first.brevity, second.brevity)
     context = term_similarity(first.context, second.context)
     other_language = first.languages.isdisjoint(second.languages)
+    broad_agreement = type_agreement(_broadly(one.scores), _broadly(other.scores))
     return {
         "bias": 1,
         **likeness(float(first.centre @ second.centre + closest) / 2, words, context),
         "other_names": max(1 - context / _FEW_NAMES, 0) * (not brevity and not other_language),
         "other_language": other_language,
         "in_passing": later.is_in_passing,
-        "other_type": _discord(one.scores, other.scores) * plainness,
-        "other_type_afresh": _discord(_broadly(one.scores), _broadly(other.scores))
-        * plainness
-        * afresh,
+        "other_type": (1 - type_agreement(one.scores, other.scores)) * plainness,
+        "other_type_afresh": (1 - broad_agreement) * plainness * afresh,
         "other_sort_afresh": abs(one.fit - other.fit) * afresh,
         nearness(one.scene, other.scene): 1,
         "elsewhere": elsewhere,
@@ -112,10 +112,6 @@ def likeness(meaning: float, words: float, context: float) -> dict[str, float]:
         "words": math.sqrt(min(words, _MOST_WORDS)),
         "context": min(context, _MOST_CONTEXT),
     }
-
-
-def _discord(first: Mapping[str, float], second: Mapping[str, float]) -> float:
-    return 1 - sum(math.sqrt(chance * second.get(name, 0)) for name, chance in first.items())
 
 
 def _broadly(scores: Mapping[str, float]) -> dict[str, float]:

@@ -4,12 +4,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 
-import numpy as np
-
 from tocsin.facts.follow_ups import is_follow_up
 from tocsin.facts.wording import guess_language
 from tocsin.schemas.report import Embedding, Report
-from tocsin.schemas.vector import pack, unpack
+from tocsin.schemas.vector import pack, unpack, unpack_all
 from tocsin.stages.link.hashed_terms import HashedTerms
 from tocsin.stages.link.settle import Verdict
 from tocsin.stages.wording import MOST_TERMS, terms
@@ -21,12 +19,12 @@ class Profile:
         # Midway through a change of encoder, an event holds vectors of both.
         encoder = reports[-1].embedding.encoder
         alike = [report.embedding for report in reports if report.embedding.encoder == encoder]
-        self.stories = np.stack([unpack(embedding.story) for embedding in alike])
-        self.embedding = Embedding(
-            encoder=encoder,
-            story=pack(self.stories.mean(0)),
-            kind=pack(np.mean([unpack(embedding.kind) for embedding in alike], axis=0)),
-        )
+        self.stories = unpack_all([embedding.story for embedding in alike])
+        self.embedding = alike[0]
+        if len(alike) > 1:
+            kinds = unpack_all([embedding.kind for embedding in alike])
+            story, kind = pack(self.stories.sum(0)), pack(kinds.sum(0))
+            self.embedding = Embedding(encoder=encoder, story=story, kind=kind)
         self.centre = unpack(self.embedding.story)
         self.terms = _summed([report.terms for report in reports])
         self.context = _summed([report.context or report.terms for report in reports])

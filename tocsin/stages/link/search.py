@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tocsin.schemas.ledger import Signature
-from tocsin.schemas.report import Embedding
 from tocsin.schemas.vector import Floats, unpack
+from tocsin.stages.link.table import Table
 
 _CANDIDATES = 8
 _SHORTLIST = 128
@@ -20,83 +20,100 @@ _WINDOW_DAYS = 60
 # Early reports may be placed in the wrong country, such as that of whoever speaks.
 _WINDOW_DAYS_ABROAD = 2
 _SAME_COUNTRY = np.float32(0.15)
-_BY_DAYS_APART = -0.06 * np.log1p(np.arange(_WINDOW_DAYS + 1, dtype=np.float32))
+_RULED_OUT = -100
+_BY_DAYS_APART = np.array([*-0.06 * np.log1p(range(_WINDOW_DAYS + 1)), _RULED_OUT], np.float32)
+_UNKNOWN = 0
 
 
-class SearchTable:
-    """One encoder's events in arrays. Vectors from two encoders cannot be compared."""
+class StoryIndex:
+    """One encoder's events. Vectors from two encoders cannot be compared.
+
+    Each is on a shelf for its country and on one for its day, so a search reads only a few shelves.
+    """
 
     def __init__(self, width: int) -> None:
-        self._ids: list[str] = []
+        self._vectors = np.empty((64, width), np.float32)
         self._rows: dict[str, int] = {}
-        self._vectors = np.zeros((64, width), np.float32)
-        # In these two an event is a column, so that a scan reads memory in order.
-        self._signs = np.zeros((len(_signs(self._vectors[0])), 64), np.uint64)
-        self._facts = np.zeros((2, 64), np.int32)
-        # The share of signs that differ estimates the angle between two vectors.
-        self._cosines = np.cos(np.linspace(0, np.pi, width + 1, dtype=np.float32))
+        self._ids: dict[int, str] = {}
+        self._free: list[int] = []
+        self._by_country: dict[int, Table] = {}
+        self._by_day: dict[int, Table] = {}
 
     def add(self, signature: Signature) -> None:
-        row = self._rows[signature.id] = len(self._ids)
-        self._ids.append(signature.id)
+        row = self._rows[signature.id] = self._free.pop() if self._free else len(self._rows)
+        self._ids[row] = signature.id
         if row == len(self._vectors):
             self._vectors = np.vstack([self._vectors, self._vectors])
-            self._signs, self._facts = np.tile(self._signs, 2), np.tile(self._facts, 2)
-        self._vectors[row] = unpack(signature.embedding.story)
-        self._signs[:, row] = _signs(self._vectors[row])
-        self._facts[:, row] = _as_numbers(signature.country, signature.day)
+        story = self._vectors[row] = unpack(signature.embedding.story)
+        code, ordinal = _as_numbers(signature.country, signature.day)
+        entry = _signs(story), np.array([row, code, ordinal], np.int32)
+        for shelves, key in ((self._by_country, code), (self._by_day, ordinal)):
+            if key not in shelves:
+                shelves[key] = Table(*entry, order="F")
+            shelves[key].add(signature.id, *entry)
 
-    def remove(self, event_id: str) -> None:
-        row, moved = self._rows.pop(event_id), self._ids.pop()
-        if moved != event_id:
-            last = len(self._ids)
-            self._ids[row], self._rows[moved] = moved, row
-            for array in (self._vectors, self._signs.T, self._facts.T):
-                array[row] = array[last]
+    def remove(self, signature: Signature) -> None:
+        self._free.append(self._rows.pop(signature.id))
+        code, ordinal = _as_numbers(signature.country, signature.day)
+        for shelves, key in ((self._by_country, code), (self._by_day, ordinal)):
+            shelves[key].remove(signature.id)
+            if not shelves[key].ids:
+                del shelves[key]
 
-    def nearest(self, embedding: Embedding, country: str | None, day: date | None) -> list[str]:
-        story = unpack(embedding.story)
-        rows, promise = self._plausible(*_as_numbers(country, day))
-        if len(rows) > _SHORTLIST:
-            kept = _best(promise + self._rough_cosines(rows, story), _SHORTLIST)
-            rows, promise = rows[kept], promise[kept]
+    def nearest(self, story: Floats, country: str | None, day: date | None) -> list[str]:
+        code, ordinal = _as_numbers(country, day)
+        at_home, of_its_days = self._shelves(code, ordinal)
+        if not (shelves := at_home + of_its_days):
+            return []
+        rows, codes, ordinals = np.concatenate([shelf[1].T for shelf in shelves], axis=1)
+        promise = _promise(codes, ordinals, code, ordinal)
+        # An event that is on two of these shelves counts on the first.
+        rest = slice(sum(len(shelf.ids) for shelf in at_home), None)
+        promise[rest][(codes[rest] == code) | (codes[rest] == _UNKNOWN)] = _RULED_OUT
+        kept = _best(promise + _rough_cosines(shelves, story), _SHORTLIST)
+        rows, promise = rows[kept], promise[kept]
         # Unlike `@`, einsum rounds a row's sum the same way wherever the row stands.
         promise += np.einsum("ij,j->i", self._vectors[rows], story)
-        ranked = sorted((-promise[at], self._ids[rows[at]]) for at in _best(promise, _CANDIDATES))
+        best = _best(promise, _CANDIDATES)
+        ids = [self._ids[row] for row in rows[best].tolist()]
+        ranked = sorted(zip((-promise[best]).tolist(), ids, strict=True))
         return [event_id for _, event_id in ranked[:_CANDIDATES]]
 
-    def _plausible(self, code: int, ordinal: int) -> tuple[NDArray[np.intp], Floats]:
-        """The rows that place and day allow, and how much those favour each."""
-        codes, ordinals = self._facts[:, : len(self._ids)]
+    def _shelves(self, code: int, ordinal: int) -> tuple[list[Table], list[Table]]:
+        """Those that hold every event that place and day allow."""
+        if _UNKNOWN in (code, ordinal):
+            return list(self._by_country.values()), []
+        days = range(ordinal - _WINDOW_DAYS_ABROAD, ordinal + _WINDOW_DAYS_ABROAD + 1)
+        return (
+            [self._by_country[key] for key in (code, _UNKNOWN) if key in self._by_country],
+            [self._by_day[key] for key in (*days, _UNKNOWN) if key in self._by_day],
+        )
 
-        def within(days: int) -> NDArray[np.bool_]:
-            inside: NDArray[np.bool_] = (ordinals >= ordinal - days) & (ordinals <= ordinal + days)
-            return inside
 
-        if ordinal:
-            near = within(_WINDOW_DAYS)
-            if code:
-                near &= (codes == code) | (codes == 0) | within(_WINDOW_DAYS_ABROAD)
-            rows = np.flatnonzero(near | (ordinals == 0))
-            days = ordinals.take(rows)
-            promise = _BY_DAYS_APART.take(np.abs(days - ordinal) * (days > 0))
-        else:
-            rows, promise = np.arange(len(codes)), np.zeros(len(codes), np.float32)
-        if code:
-            promise += _SAME_COUNTRY * (codes.take(rows) == code)
-        return rows, promise
+def _promise(
+    codes: NDArray[np.int32], ordinals: NDArray[np.int32], code: int, ordinal: int
+) -> Floats:
+    """How much place and day favour each event."""
+    promise = np.zeros(len(codes), np.float32)
+    if ordinal:
+        promise += _BY_DAYS_APART.take(np.abs(ordinals - ordinal) * (ordinals > 0), mode="clip")
+    if code:
+        promise += _SAME_COUNTRY * (codes == code)
+    return promise
 
-    def _rough_cosines(self, rows: NDArray[np.intp], story: Floats) -> Floats:
-        differing = np.zeros(len(rows), np.uint16)
-        for held, own in zip(self._signs, _signs(story), strict=True):
-            differing += np.bitwise_count(held.take(rows) ^ own)
-        return self._cosines.take(differing)
+
+def _rough_cosines(shelves: list[Table], story: Floats) -> Floats:
+    """The share of signs that differ estimates an angle. Near 90 degrees, its cosine is linear."""
+    own = _signs(story)[:, None]
+    counts = np.concatenate([np.bitwise_count(shelf[0].T ^ own) for shelf in shelves], axis=1)
+    differing: NDArray[np.uint16] = counts.sum(0, np.uint16)
+    return np.float32(np.pi / 2) - differing * np.float32(np.pi / len(story))
 
 
 def _best(scores: Floats, count: int) -> NDArray[np.intp]:
     """Where the highest scores stand, with all that tie for the last place."""
     least = np.partition(scores, -count)[-count] if len(scores) > count else -np.inf
-    return np.flatnonzero(scores >= least)
+    return np.flatnonzero(scores >= max(least, _RULED_OUT / 2))
 
 
 def _signs(vector: Floats) -> NDArray[np.uint64]:
@@ -105,5 +122,4 @@ def _signs(vector: Floats) -> NDArray[np.uint64]:
 
 
 def _as_numbers(country: str | None, day: date | None) -> tuple[int, int]:
-    """Zero stands for unknown."""
-    return int.from_bytes((country or "").encode()), day.toordinal() if day else 0
+    return int.from_bytes((country or "").encode()), day.toordinal() if day else _UNKNOWN
