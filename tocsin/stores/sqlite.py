@@ -15,6 +15,7 @@ from tocsin.schemas.ledger import Change, Dossier, Signature
 from tocsin.schemas.report import Report
 from tocsin.stages.protocols import D
 from tocsin.stores.protocols import StaleCursorError
+from tocsin.stores.records import read_record
 from tocsin.stores.sqlite_events import EventTable
 from tocsin.stores.sqlite_file import AMONG, SqliteFile
 
@@ -37,11 +38,11 @@ class SqliteStore:
 
     def live(self) -> list[Signature]:
         rows = self._file.query("SELECT signature FROM live")
-        return [Signature.model_validate_json(row) for (row,) in rows]
+        return [read_record(Signature, row) for (row,) in rows]
 
     def dossiers(self, event_ids: Collection[str]) -> dict[str, Dossier]:
         rows = self._look_up("SELECT id, dossier FROM events WHERE id", event_ids)
-        return {event_id: Dossier.model_validate_json(row) for event_id, row in rows}
+        return {event_id: read_record(Dossier, row) for event_id, row in rows}
 
     def homes(self, report_ids: Collection[str]) -> dict[str, str]:
         return dict(self._look_up("SELECT id, event FROM reports WHERE id", report_ids))
@@ -70,7 +71,7 @@ class SqliteStore:
 
     def document(self, form: type[D]) -> D:
         rows = self._file.query("SELECT document FROM documents WHERE key = ?", form.key)
-        return form.model_validate_json(rows[0][0]) if rows else form()
+        return read_record(form, rows[0][0]) if rows else form()
 
     def edit(self, form: type[D], revise: Callable[[D], D]) -> D:
         with self.transaction():
@@ -102,11 +103,11 @@ class SqliteStore:
 
     def alerts(self) -> Iterator[Alert]:
         for (row,) in self._file.stream("SELECT alert FROM alerts ORDER BY date, id"):
-            yield Alert.model_validate_json(row)
+            yield read_record(Alert, row)
 
     def deliveries(self) -> list[Delivery]:
         rows = self._file.query("SELECT delivery FROM deliveries")
-        deliveries = [Delivery.model_validate_json(row) for (row,) in rows]
+        deliveries = [read_record(Delivery, row) for (row,) in rows]
         return sorted(deliveries, key=lambda delivery: (delivery.alert.raised, delivery.id))
 
     def save_delivery(self, delivery: Delivery) -> None:

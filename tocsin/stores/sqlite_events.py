@@ -7,6 +7,7 @@ from datetime import date
 
 from tocsin.schemas.event import UNCLASSIFIED, Event, EventFilter, Overview
 from tocsin.schemas.ledger import Dossier
+from tocsin.stores.records import read_record
 from tocsin.stores.sqlite_file import AMONG, SqliteFile
 
 _EVENT = "json_extract(dossier, '$.event')"
@@ -53,7 +54,7 @@ class EventTable:
 
     def _read(self, sql: str, *values: object) -> Iterator[Event]:
         for (row,) in self._file.stream(sql, *values):
-            yield Event.model_validate_json(row)
+            yield read_record(Event, row)
 
 
 def _passing(wanted: EventFilter) -> tuple[str, list[object]]:
