@@ -29,8 +29,8 @@ class Remembering(TransformerModels):
         super().__init__(settings)
         self._answers: dict[str, dict[Hashable, Any]] = defaultdict(dict)
 
-    def passes_gate(self, sentences):
-        return super().passes_gate(sentences) if self.gated else [True] * len(sentences)
+    def passes_gate(self, texts, *, wide=False):
+        return super().passes_gate(texts, wide=wide) if self.gated else [True] * len(texts)
 
     def read(self, texts):
         return self._ask(super().read, texts)

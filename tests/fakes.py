@@ -51,8 +51,8 @@ class FakeModels:
     def load(self):
         pass
 
-    def passes_gate(self, sentences):
-        return [reading.incident > 0.5 for reading in self.read(sentences)]
+    def passes_gate(self, texts, *, wide=False):
+        return [wide or reading.incident > 0.5 for reading in self.read(texts)]
 
     def read(self, texts):
         return [self._read(text.lower()) for text in texts]

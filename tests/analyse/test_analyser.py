@@ -155,6 +155,46 @@ def test_detection_opens_for_an_added_type():
     assert best(report) == "recall"
 
 
+def test_causes_are_read_once_a_report_fits_a_type_as_if_it_always_had():
+    text = "<p>Rain fell all week.</p> A flood hit <b>Kisumu</b> on Tuesday because a dam broke."
+    floods = Registry(version=1, added=(EventType(name="flood", phrases=("a flood",)),))
+    analyser = Analyser(FakeModels(), MemoryCache())
+    [hidden] = reports(text)
+    assert hidden.causes == []
+    [typed] = analyser.rescore([hidden], floods)
+    [cause] = typed.causes
+    assert text[cause.cause.start : cause.cause.end] == cause.cause.text == "a dam broke"
+    assert typed.causes == reports(text, registry=floods)[0].causes
+    assert analyser.rescore([typed], floods.model_copy(update={"version": 2}))[0].causes == [cause]
+    assert analyser.rescore([typed], Registry(version=2))[0].causes == []
+
+
+class Narrow(FakeModels):
+    """Its gate passes only the texts that it is given."""
+
+    def __init__(self, *passing):
+        super().__init__()
+        self.passing, self.was_read = passing, []
+
+    def passes_gate(self, texts, *, wide=False):
+        return [text in self.passing for text in texts]
+
+    def read(self, texts):
+        self.was_read += texts
+        return super().read(texts)
+
+
+def test_the_gate_spares_the_detector_an_idle_article():
+    models = Narrow()
+    assert reports(FILLER, models=models) == []
+    assert models.was_read == []
+
+
+def test_a_headline_opens_the_gate_for_a_lead_that_would_not():
+    [report] = reports(article(MARCH, title="Teachers march"), models=Narrow("Teachers march"))
+    assert report.scene.town == "Nakuru"
+
+
 class Unsure(FakeModels):
     def _read(self, text):
         reading = super()._read(text)

@@ -7,6 +7,7 @@ from sentence_transformers import SentenceTransformer
 from sentence_transformers.sentence_transformer.modules import Pooling, Transformer
 
 from tocsin.errors import TocsinError
+from tocsin.models import nli
 from tocsin.models.device import load_engine, pick_device, processes_to_feed
 from tocsin.models.encoder import Encoder
 from tocsin.models.engine import Blueprint, TorchEngine
@@ -67,6 +68,21 @@ def test_int8_copes_with_a_token_that_deberta_gives_huge_values(model):
     )
     full = pooled(open_engine(deberta, CPU, fast=False))
     assert torch.allclose(pooled(open_engine(deberta, CPU, fast=True)), full, atol=0.05)
+
+
+def test_deberta_gives_the_same_states_without_its_far_positions():
+    sizes = {"hidden_size": 32, "num_attention_heads": 2, "intermediate_size": 64}
+    positions = {"position_buckets": 256, "pos_att_type": ["p2c", "c2p"], "share_att_key": True}
+    config = transformers.DebertaV2Config(
+        vocab_size=64, num_hidden_layers=2, relative_attention=True, **sizes, **positions
+    )
+    config.initializer_range = 0.5
+    deberta = transformers.DebertaV2Model(config).eval()
+    rows = [*ROWS, [n % 64 for n in range(nli._MAX_TOKENS)]]
+    whole = pooled(TorchEngine(deberta), rows)
+    nli._drop_far_positions(deberta.encoder)
+    assert len(deberta.encoder.rel_embeddings.weight) == 2 * nli._MAX_TOKENS
+    assert torch.allclose(pooled(TorchEngine(deberta), rows), whole, atol=1e-4)
 
 
 def test_a_compiled_model_is_not_built_again_until_its_files_change(model):

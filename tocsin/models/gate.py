@@ -1,4 +1,4 @@
-"""A linear model over subwords that spares the detector the sentences it would surely refuse."""
+"""A linear model over subwords that spares the detector the texts that it would surely refuse."""
 
 import math
 from collections.abc import Sequence
@@ -28,11 +28,11 @@ class Gate:
         self._base_model = checkpoint.record.base_model
         self._weights = checkpoint.tensors["weights"].numpy()
         self._threshold = float(checkpoint.tensors["threshold"])
+        self._floor = float(checkpoint.tensors["floor"])
 
-    def passes(self, sentences: Sequence[str]) -> list[bool]:
-        if not sentences:
-            return []
+    def passes(self, texts: Sequence[str], *, wide: bool) -> list[bool]:
+        least = self._floor if wide else self._threshold
         return [
-            float(self._weights[ids].sum()) / math.sqrt(len(ids)) >= self._threshold
-            for ids in distinct_tokens(self._base_model, sentences)
+            float(self._weights[ids].sum()) / math.sqrt(len(ids)) >= least
+            for ids in distinct_tokens(self._base_model, texts)
         ]

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from typing import Any
 
 import torch
 import transformers
@@ -30,9 +31,13 @@ class Entailer:
 
         def build() -> "transformers.PreTrainedModel":
             load = transformers.AutoModelForSequenceClassification.from_pretrained
-            return load(folder, dtype="auto")
+            built = load(folder, dtype="auto")
+            if config["model_type"] == "deberta-v2" and config.get("relative_attention"):
+                _drop_far_positions(built.base_model.encoder)
+            return built
 
-        self._engine = load_engine(Blueprint(model, "nli", build), device, fast=fast)
+        blueprint = Blueprint(model, f"nli-{_MAX_TOKENS}", build)
+        self._engine = load_engine(blueprint, device, fast=fast)
 
     @torch.inference_mode()
     def entail(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
@@ -57,3 +62,13 @@ class Entailer:
             entailed = states.values.softmax(-1)[:, self._entailment]
             chances.update(zip(rows, entailed.tolist(), strict=True))
         return [chances[row] for row in range(len(pairs))]
+
+
+def _drop_far_positions(encoder: Any) -> None:
+    """DeBERTa compares each token with 512 relative positions, most of which cannot occur here."""
+    positions = encoder.rel_embeddings.weight
+    middle = len(positions) // 2
+    span = min(middle, _MAX_TOKENS)
+    positions.data = positions.data[middle - span : middle + span].clone()
+    for layer in encoder.layer:
+        layer.attention.self.pos_ebd_size = span

@@ -62,8 +62,8 @@ class TransformerModels:
         for name in ("_gate", "_classifier", "_encoder", "_entailer", "_tagger"):
             getattr(self, name)
 
-    def passes_gate(self, sentences: Sequence[str]) -> list[bool]:
-        return self._gate.passes(sentences) if sentences else []
+    def passes_gate(self, texts: Sequence[str], *, wide: bool = False) -> list[bool]:
+        return self._gate.passes(texts, wide=wide) if texts else []
 
     def read(self, texts: Sequence[str]) -> list[Reading]:
         return self._classifier.read(texts) if texts else []

@@ -26,7 +26,8 @@ class Models(Tagging, Protocol):
     def encoder(self) -> str:
         """A fingerprint that changes whenever the embeddings would."""
 
-    def passes_gate(self, sentences: Sequence[str]) -> list[bool]: ...
+    def passes_gate(self, texts: Sequence[str], *, wide: bool = False) -> list[bool]:
+        """Which are worth the detector's time. Open `wide`, it misses fewer and passes more."""
 
     def read(self, texts: Sequence[str]) -> list[Reading]: ...
 

@@ -17,16 +17,17 @@ from tocsin.training.loop import Options
 from tocsin.training.trained import Trained
 
 _RECALL = 0.97
+_WIDE_RECALL = 0.997
 
 
 def train(paths: Sequence[Path], options: Options) -> Trained:
-    examples = [example for example in read_examples(paths) if example.outcome != "other"]
-    wanted = np.array([example.outcome == "conflict" for example in examples])
+    examples = read_examples(paths)
+    wanted = np.array([example.outcome != "nothing" for example in examples])
     held = np.array([example.validation for example in examples])
     if not examples or len(set(wanted[held])) < 2 or len(set(wanted[~held])) < 2:
         raise TocsinError(
             "too few rows: one in sixteen is set aside to choose the threshold, and both those "
-            "and the rest need rows of a built-in type and rows of no_event"
+            "and the rest need rows of incidents and rows of no_event"
         )
     # The base model's word vectors carry the weights over to words and languages never seen.
     table = Network(options.base_model, {}).trunk.get_input_embeddings().weight.detach().numpy()
@@ -39,10 +40,11 @@ def train(paths: Sequence[Path], options: Options) -> Trained:
     own, shared = np.split(fitted.fit(features[~held], wanted[~held]).coef_[0], [len(table)])
     weights = own + table @ shared.astype(np.float32)
     scores = bags @ weights
-    threshold = np.quantile(scores[held & wanted], 1 - _RECALL)
+    threshold, floor = np.quantile(scores[held & wanted], [1 - _RECALL, 1 - _WIDE_RECALL])
     passed = scores >= threshold
+    tensors = {"weights": weights, "threshold": threshold, "floor": floor}
     return Trained(
-        {"weights": torch.tensor(weights), "threshold": torch.tensor(threshold)},
+        {name: torch.tensor(values) for name, values in tensors.items()},
         [],
         {"recall": passed[held & wanted].mean(), "pass_rate": passed[held & ~wanted].mean()},
     )

@@ -11,7 +11,7 @@ from tocsin.schemas.event import Annotation
 from tocsin.schemas.registry import Registry
 from tocsin.schemas.report import LEAST_FIT, Report, Typing
 from tocsin.schemas.vector import unpack
-from tocsin.stages.analyse.causes import find_causes
+from tocsin.stages.analyse.causes import find_causes, find_stored_causes
 from tocsin.stages.analyse.detection import LEAST_INCIDENT, Detector, pooled
 from tocsin.stages.analyse.draft import Draft
 from tocsin.stages.analyse.embedding import Embedder
@@ -26,7 +26,7 @@ class _Story(NamedTuple):
     """The sentences of an article that tell of one incident."""
 
     draft: Draft
-    indices: Sequence[int]
+    indices: tuple[int, ...]
 
     @property
     def texts(self) -> list[str]:
@@ -66,10 +66,11 @@ class Analyser:
             for story, embedding, typing in zip(stories, embeddings, typings, strict=True)
             if story.draft.arrival.keep_all or _is_incident(typing)
         ]
-        causes = find_causes(self._models, [story for story, _, _ in kept])
+        typed = [s for s, _, typing in kept if _needs_causes(typing, s.draft.arrival.keep_all)]
+        causes = dict(zip(typed, find_causes(self._models, typed), strict=True))
         return [
-            build_report(*story, vector, typing, found)
-            for (story, vector, typing), found in zip(kept, causes, strict=True)
+            build_report(*story, embedding, typing, causes.get(story, []))
+            for story, embedding, typing in kept
         ]
 
     def rescore(self, reports: Sequence[Report], registry: Registry) -> list[Report]:
@@ -81,9 +82,16 @@ class Analyser:
         typings = self._typer(registry).score(
             [Subject(r.summary, unpack(embeddings[r.id].kind), r.typing) for r in reports]
         )
+        typed = [r for r, t in zip(reports, typings, strict=True) if _needs_causes(t, r.filtered)]
+        unread = [r for r in typed if not _needs_causes(r.typing, r.filtered)]
+        causes = {report.id: report.causes for report in typed}
+        found = find_stored_causes(self._models, unread)
+        causes.update(zip((report.id for report in unread), found, strict=True))
         return [
-            report.model_copy(update={"typing": typing, "embedding": embeddings[report.id]})
-            for report, typing in zip(reports, typings, strict=True)
+            r.model_copy(
+                update={"typing": t, "embedding": embeddings[r.id], "causes": causes.get(r.id, [])}
+            )
+            for r, t in zip(reports, typings, strict=True)
         ]
 
     def annotate(self, articles: Sequence[Article], registry: Registry) -> list[Annotation]:
@@ -149,7 +157,7 @@ class Analyser:
         for draft, grouping in groupings.items():
             draft.groups = grouping.groups(vectors)
         return [
-            _Story(draft, group)
+            _Story(draft, tuple(group))
             for draft in drafts
             for group in draft.groups
             if draft.arrival.keep_all or not draft.is_stale(group)
@@ -158,3 +166,8 @@ class Analyser:
 
 def _is_incident(typing: Typing) -> bool:
     return typing.conflict + typing.other >= LEAST_INCIDENT or typing.fit >= LEAST_FIT
+
+
+def _needs_causes(typing: Typing, filtered: bool) -> bool:
+    """Half of all reports fit no type and stay hidden. Their causes wait until one does."""
+    return filtered or typing.fit >= LEAST_FIT

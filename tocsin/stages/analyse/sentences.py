@@ -10,7 +10,7 @@ import sentencex
 from tocsin.facts.place_datelines import dateline_end
 from tocsin.schemas.article import Article
 from tocsin.schemas.readings import Extent
-from tocsin.schemas.spans import Field, Span
+from tocsin.schemas.spans import Field, Quote, Span
 
 _LONGEST_SENTENCE = 600
 _OPENING_LENGTH = 440
@@ -74,6 +74,15 @@ def split_text(text: str) -> list[str]:
 def clean(quoted: str) -> str:
     """A sentence as the models read it, from the user's own characters."""
     return " ".join(_clean(quoted)[0].split())
+
+
+def from_quote(quote: Quote) -> Sentence:
+    """A stored sentence, which still points into its article."""
+    text, origins = _clean(quote.text)
+    source = " " * quote.start + quote.text
+    return Sentence(
+        text.replace("\n", " "), quote.field, source, [quote.start + each for each in origins]
+    )
 
 
 def opening_size(texts: Sequence[str]) -> int:

@@ -16,9 +16,9 @@ _KEPT = 5  # types whose scores a report stores
 # If the classifier's best is not sure, the NLI model reranks the first few contenders.
 _SURE = 0.8
 _RERANKED = 3
-_CONTENDER = 0.05
+_CONTENDER = 0.15
 _NLI_WEIGHT = 1 / 3  # of its log-probability, beside the classifier's
-_LEAST_CONFLICT = 0.2  # below it, no built-in type is worth the NLI model's time
+_LEAST_CONFLICT = 0.4  # below it, no built-in type is worth the NLI model's time
 _ADDED_PUT = 3  # added types that are put to the NLI model for one report
 
 

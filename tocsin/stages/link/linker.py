@@ -82,7 +82,7 @@ def _admit(batch: Batch, report: Report) -> Dossier:
 
 def _rescore(batch: Batch, home: Dossier, report: Report) -> None:
     """Take a stored report's new types or embedding. A plain repeat changes nothing."""
-    scored = {"typing": report.typing, "embedding": report.embedding}
+    scored = {"typing": report.typing, "embedding": report.embedding, "causes": report.causes}
     reports = [
         old.model_copy(update=scored) if old.id == report.id and report.supersedes(old) else old
         for old in home.reports
