@@ -1,3 +1,4 @@
+from copy import deepcopy
 from types import SimpleNamespace
 
 import pytest
@@ -31,7 +32,9 @@ def model(monkeypatch, tmp_path):
 
 
 def open_engine(model, device, *, fast):
-    return load_engine(Blueprint(model.name_or_path, "plain", lambda: model), device, fast=fast)
+    return load_engine(
+        Blueprint(model.name_or_path, "plain", lambda: deepcopy(model)), device, fast=fast
+    )
 
 
 @torch.inference_mode()
@@ -52,7 +55,7 @@ def test_int8_agrees_with_full_precision_whatever_the_batch(model):
 def test_a_model_that_cannot_bear_int8_is_compiled_without_loss(model):
     full = pooled(open_engine(model, CPU, fast=False))
     assert not torch.allclose(pooled(open_engine(model, CPU, fast=True)), full, atol=1e-5)
-    exact = Blueprint(model.name_or_path, "plain", lambda: model, int8=False)
+    exact = Blueprint(model.name_or_path, "plain", lambda: deepcopy(model), int8=False)
     assert torch.allclose(pooled(load_engine(exact, CPU, fast=True)), full, atol=1e-5)
 
 
@@ -91,7 +94,7 @@ def test_a_compiled_model_is_not_built_again_until_its_files_change(model):
     assert torch.equal(pooled(load_engine(unbuilt, CPU, fast=True)), first)
 
     model.encoder.layer[1].output.LayerNorm.bias.data += 1
-    adapted = Blueprint(model.name_or_path, "adapted", lambda: model)
+    adapted = Blueprint(model.name_or_path, "adapted", lambda: deepcopy(model))
     assert torch.allclose(pooled(load_engine(adapted, CPU, fast=True)), first + 1, atol=1e-4)
     model.save_pretrained(model.name_or_path)
     assert torch.allclose(pooled(open_engine(model, CPU, fast=True)), first + 1, atol=1e-4)

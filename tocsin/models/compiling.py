@@ -1,5 +1,6 @@
 """Turns a transformer into an ONNX graph that takes one text's word vectors."""
 
+import gc
 import logging
 import warnings
 from collections.abc import Iterator
@@ -12,6 +13,7 @@ import transformers
 from torch import nn
 
 from tocsin.errors import TocsinError
+from tocsin.models.engine import Blueprint
 
 log = logging.getLogger(__name__)
 
@@ -19,19 +21,23 @@ log = logging.getLogger(__name__)
 RECIPE = "3"
 
 
-def compile_graph(model: "transformers.PreTrainedModel", path: Path, *, int8: bool) -> None:
+def compile_graph(blueprint: Blueprint, path: Path) -> None:
+    model = blueprint.build()
     name = type(model).__name__
     log.info("Compiling a %s for this processor. This happens once.", name)
     full, small = path.with_name("float32.onnx"), path.with_name("int8.onnx")
     try:
         with _without_advice(), torch.inference_mode(False):
             _export(model, full)
-            if int8:
+            # Quantizing holds several copies of the graph, and needs the memory.
+            del model
+            gc.collect()
+            if blueprint.int8:
                 _quantize(full, small)
     except (RuntimeError, ValueError, NotImplementedError) as error:
         reason = str(error).strip().partition("\n")[0]
         raise TocsinError(f"could not compile {name} ({reason}): use --precision full") from error
-    _fuse(small if int8 else full, path)
+    _fuse(small if blueprint.int8 else full, path)
 
 
 class _FromWords(nn.Module):
@@ -63,10 +69,11 @@ def _export(model: "transformers.PreTrainedModel", path: Path) -> None:
         for layer in model.base_model.encoder.layer:
             layer.output.dense = _ScaledByToken(layer.output.dense)
     model.set_attn_implementation("eager")
-    example = torch.zeros(1, 9, model.get_input_embeddings().embedding_dim)
+    width = model.get_input_embeddings().embedding_dim
+    model.set_input_embeddings(nn.Embedding(1, width))  # the real table stays outside the graph
     torch.onnx.export(
         _FromWords(model).float().eval(),
-        (example,),
+        (torch.zeros(1, 9, width),),
         path,
         dynamo=False,
         input_names=["words"],

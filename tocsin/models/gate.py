@@ -26,6 +26,8 @@ def _subwords(base_model: str, word: str) -> tuple[int, ...]:
 class Gate:
     def __init__(self, checkpoint: Checkpoint) -> None:
         self._base_model = checkpoint.record.base_model
+        # Now, or each thread would load a copy of its own.
+        open_tokenizer(self._base_model, MAX_TOKENS)
         self._weights = checkpoint.tensors["weights"].numpy()
         self._threshold = float(checkpoint.tensors["threshold"])
         self._floor = float(checkpoint.tensors["floor"])

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import loky  # type: ignore[import-untyped]
@@ -32,18 +32,13 @@ class OnnxEngine:
     """
 
     def __init__(self, blueprint: Blueprint) -> None:
-        build = cache(blueprint.build)
-
         def write_words(path: Path) -> None:
-            words = build().get_input_embeddings().weight.detach()
+            words = blueprint.build().get_input_embeddings().weight.detach()
             np.save(path, (words if words.dtype == torch.float16 else words.float()).numpy())
-
-        def write_graph(path: Path) -> None:
-            compile_graph(build(), path, int8=blueprint.int8)
 
         self._words = _mapped(prepared(blueprint.base, "words.npy", write_words))
         name = digest(RECIPE, onnxruntime.__version__, blueprint.variant, str(blueprint.int8))
-        graph = prepared(blueprint.base, f"{name}.onnx", write_graph)
+        graph = prepared(blueprint.base, f"{name}.onnx", partial(compile_graph, blueprint))
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
