@@ -4,7 +4,8 @@ import pytest
 
 from tocsin.facts import gazetteer_build
 from tocsin.facts.gazetteer import Kind, capital, continues, ensure_index, lookup, word_frequency
-from tocsin.facts.place_names import DATA, fold, sound
+from tocsin.facts.place_names import fold, sound
+from tocsin.facts.place_words import DATA
 
 
 def test_spellings_share_a_key() -> None:

@@ -14,7 +14,8 @@ from typing import Any, NamedTuple
 
 import platformdirs
 
-from tocsin.facts.place_names import DATA, fold
+from tocsin.facts.place_names import fold
+from tocsin.facts.place_words import DATA
 
 log = logging.getLogger(__name__)
 

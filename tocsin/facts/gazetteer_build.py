@@ -22,7 +22,8 @@ import pycountry
 from babel import Locale
 
 from tocsin.facts.gazetteer import Kind
-from tocsin.facts.place_names import DATA, fold, is_devanagari, skeleton, sound
+from tocsin.facts.place_names import fold, is_devanagari, skeleton, sound
+from tocsin.facts.place_words import DATA
 
 _SCHEMA = """
 PRAGMA journal_mode = OFF;

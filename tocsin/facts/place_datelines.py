@@ -3,7 +3,8 @@
 import re
 
 from tocsin.facts.gazetteer import ORDINARY, Kind, lookup, word_frequency
-from tocsin.facts.place_names import WORDS, fold, is_devanagari, sound
+from tocsin.facts.place_names import fold, is_devanagari, sound
+from tocsin.facts.place_words import WORDS
 
 _REACH = 100
 _END = re.compile(r"\s[-–—]{1,2}\s+|\s?(?:[–—]|--|\.-|(?<=\))-)\s*|\s?[:|।]\s*|\.(?:\s+|$)")

@@ -8,7 +8,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from tocsin.facts.gazetteer import ORDINARY, Entry, Kind, continues, lookup, word_frequency
-from tocsin.facts.place_names import WORDS, fold, is_devanagari, skeleton, sound
+from tocsin.facts.place_names import fold, is_devanagari, skeleton, sound
+from tocsin.facts.place_words import WORDS
 
 _LETTER = r"[\w\u0300-\u036f\u0900-\u0963\u200c\u200d]"
 _TOKEN = re.compile(

@@ -1,14 +1,10 @@
-"""Spelling: the keys under which names are stored and looked up, and the word lists."""
+"""Spelling: the keys under which names are stored and looked up."""
 
 import re
-import tomllib
 import unicodedata
 from functools import lru_cache
-from pathlib import Path
 
 from anyascii import anyascii
-
-DATA = Path(__file__).parent / "data"
 
 _DEVANAGARI = re.compile("[\u0900-\u097f]")
 _NASAL = re.compile("[ङञणनम]्(?=[क-घच-झट-ढत-धप-भ])|ँ")
@@ -62,9 +58,3 @@ def skeleton(key: str) -> str:
     """The consonants of a name, which its romanisations from Arabic mostly share."""
     key = _UNSTABLE.sub("", key).replace("q", "k").replace("g", "k")
     return "#" + re.sub(r"(.)\1+", r"\1", key)
-
-
-WORDS: dict[str, frozenset[str]] = {
-    group: frozenset(fold(word) for word in words.split())
-    for group, words in tomllib.loads((DATA / "place_words.toml").read_text("utf-8")).items()
-}

@@ -6,9 +6,10 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from tocsin.facts.gazetteer import Entry, Kind
-from tocsin.facts.place_names import WORDS, is_devanagari
+from tocsin.facts.place_names import is_devanagari
 from tocsin.facts.place_roles import AT, ATTRIBUTE, NEARBY, TARGET
 from tocsin.facts.place_uses import Use
+from tocsin.facts.place_words import WORDS
 
 # Scores are on the scale of log10(population).
 _WELL_KNOWN = 5.0  # needs no support from the rest of the article

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 from tocsin.facts.gazetteer import Kind
 from tocsin.facts.place_mentions import Mention, Sentence
-from tocsin.facts.place_names import WORDS, is_devanagari
+from tocsin.facts.place_names import is_devanagari
+from tocsin.facts.place_words import WORDS
 
 # How strongly each use of a name says "it happened here".
 AT = 1.0  # in Jos

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 from tocsin.facts.gazetteer import Entry, Kind
 from tocsin.facts.place_mentions import Mention, Sentence
-from tocsin.facts.place_names import WORDS, is_devanagari
+from tocsin.facts.place_names import is_devanagari
 from tocsin.facts.place_roles import AT, role_of
+from tocsin.facts.place_words import WORDS
 
 # What may stand between a name and the area that holds it.
 _LINKS = (
