@@ -27,7 +27,7 @@ class Settings(BaseSettings):
     db: Path = Field(Path("tocsin.db"), description="The SQLite file (default: tocsin.db).")
     device: str = Field("auto", description="auto, cpu, cuda or cuda:N.")
     precision: Literal["fast", "full"] = Field(
-        "fast", description="fast (int8 on a CPU, float16 on a GPU), or full (float32)."
+        "fast", description="fast (mostly int8 on a CPU, float16 on a GPU), or full (float32)."
     )
     workers: int | None = Field(
         None,

@@ -166,7 +166,17 @@ def test_causes_are_read_once_a_report_fits_a_type_as_if_it_always_had():
     assert text[cause.cause.start : cause.cause.end] == cause.cause.text == "a dam broke"
     assert typed.causes == reports(text, registry=floods)[0].causes
     assert analyser.rescore([typed], floods.model_copy(update={"version": 2}))[0].causes == [cause]
-    assert analyser.rescore([typed], Registry(version=2))[0].causes == []
+    assert analyser.rescore([typed], Registry(version=2))[0].causes == [cause]
+
+
+def test_a_report_that_only_alludes_to_conflict_has_its_causes():
+    class Faint(FakeModels):
+        def _read(self, text):
+            return super()._read(text)._replace(conflict=0.2, other=0.5)
+
+    [report] = reports("Shops shut in Kisumu on Tuesday after a land dispute.", models=Faint())
+    assert report.typing.fit < 0.5
+    assert [each.cause.text for each in report.causes] == ["a land dispute"]
 
 
 class Narrow(FakeModels):

@@ -3,6 +3,7 @@ import pytest
 from tests.link.builders import NOW, TODAY, Pipeline, days, report
 from tocsin.schemas.ledger import Entry
 from tocsin.schemas.report import Scene
+from tocsin.schemas.spans import Cause, Span
 from tocsin.stores.protocols import StaleCursorError
 
 
@@ -128,3 +129,12 @@ def test_a_linker_that_was_overtaken_cannot_write_and_catches_up(pipeline, store
         store.commit(stale)
     pipeline.apply(log)
     assert pipeline.events() == [dossier.event for dossier in stale.dossiers]
+
+
+def test_a_report_scored_again_may_gain_causes_and_never_loses_them(pipeline):
+    span = Span(start=0, end=9, text="Something")
+    causes = [Cause(cause=span, effect=span, field="text", article="raid/a")]
+    pipeline.feed(report("raid"), report("raid", registry=1, causes=causes))
+    assert pipeline.events()[0].causes == causes
+    pipeline.feed(report("raid", registry=2))
+    assert pipeline.events()[0].causes == causes

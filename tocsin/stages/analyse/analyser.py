@@ -21,6 +21,9 @@ from tocsin.stages.analyse.sentences import clean
 from tocsin.stages.analyse.typer import Subject, Typer, unscored
 from tocsin.stages.protocols import EmbeddingCache, Models
 
+# Low, since a follow-up that only alludes to its incident may join an event and say why it was.
+_LEAST_FIT_FOR_CAUSES = 0.15
+
 
 class _Story(NamedTuple):
     """The sentences of an article that tell of one incident."""
@@ -66,7 +69,7 @@ class Analyser:
             for story, embedding, typing in zip(stories, embeddings, typings, strict=True)
             if story.draft.arrival.keep_all or _is_incident(typing)
         ]
-        typed = [s for s, _, typing in kept if _needs_causes(typing, s.draft.arrival.keep_all)]
+        typed = [s for s, _, typing in kept if s.draft.arrival.keep_all or _needs_causes(typing)]
         causes = dict(zip(typed, find_causes(self._models, typed), strict=True))
         return [
             build_report(*story, embedding, typing, causes.get(story, []))
@@ -82,14 +85,17 @@ class Analyser:
         typings = self._typer(registry).score(
             [Subject(r.summary, unpack(embeddings[r.id].kind), r.typing) for r in reports]
         )
-        typed = [r for r, t in zip(reports, typings, strict=True) if _needs_causes(t, r.filtered)]
-        unread = [r for r in typed if not _needs_causes(r.typing, r.filtered)]
-        causes = {report.id: report.causes for report in typed}
+        unread = [
+            report
+            for report, typing in zip(reports, typings, strict=True)
+            if _needs_causes(typing) and not (report.filtered or _needs_causes(report.typing))
+        ]
+        causes = {report.id: report.causes for report in reports}
         found = find_stored_causes(self._models, unread)
         causes.update(zip((report.id for report in unread), found, strict=True))
         return [
             r.model_copy(
-                update={"typing": t, "embedding": embeddings[r.id], "causes": causes.get(r.id, [])}
+                update={"typing": t, "embedding": embeddings[r.id], "causes": causes[r.id]}
             )
             for r, t in zip(reports, typings, strict=True)
         ]
@@ -168,6 +174,6 @@ def _is_incident(typing: Typing) -> bool:
     return typing.conflict + typing.other >= LEAST_INCIDENT or typing.fit >= LEAST_FIT
 
 
-def _needs_causes(typing: Typing, filtered: bool) -> bool:
-    """Half of all reports fit no type and stay hidden. Their causes wait until one does."""
-    return filtered or typing.fit >= LEAST_FIT
+def _needs_causes(typing: Typing) -> bool:
+    """Many reports fit no type and stay hidden. Their causes wait until one does."""
+    return typing.fit >= _LEAST_FIT_FOR_CAUSES
