@@ -82,3 +82,15 @@ def test_repeating_an_interrupted_change_of_types_finishes_it(tmp_path, monkeypa
         with pytest.raises(tocsin.TocsinError, match="already"):
             monitor.add_type("flood", ["a flood"])
         assert [event.type for event in monitor.events()] == ["flood"]
+
+
+def test_keep_all_gives_the_same_events_after_a_run_without_it(tmp_path):
+    news = [{"text": "An earthquake shook Lagos today.", "published": "2026-03-04"}, article(BOMB)]
+
+    def stored(name, *runs):
+        with tocsin.Monitor(tmp_path / name) as monitor:
+            for keep_all in runs:
+                monitor.run(news, keep_all=keep_all)
+            return [event.model_dump(exclude={"version"}) for event in monitor.events(all=True)]
+
+    assert stored("both.db", False, True) == stored("kept.db", True) != stored("plain.db", False)

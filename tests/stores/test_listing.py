@@ -97,6 +97,7 @@ def test_the_overview_counts_by_day_type_country_and_place(stocked):
 
 def test_too_many_spots_are_pooled_and_none_is_lost(store, monkeypatch):
     monkeypatch.setattr("tocsin.stores.sqlite_overview._MOST_SPOTS", 10)
+    monkeypatch.setattr("tocsin.stores.index_reader._MOST_SPOTS", 10)
     save(store, *(event(f"e{n}", location={"lat": n / 2, "lon": -n}) for n in range(60)))
     spots = store.overview(EventFilter()).spots
     assert 1 < len(spots) <= 10

@@ -95,4 +95,5 @@ class Report(Record):
         """Whether this is the stored report scored again, rather than a repeat of it."""
         if self.typing.registry != stored.typing.registry:
             return self.typing.registry > stored.typing.registry
-        return self.embedding.encoder != stored.embedding.encoder
+        is_vouched_for = self.filtered and not stored.filtered
+        return is_vouched_for or self.embedding.encoder != stored.embedding.encoder

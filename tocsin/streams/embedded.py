@@ -107,13 +107,18 @@ class EmbeddedRunner:
         reported = {report.article.key for report in job.reports}
         # One transaction, so that a killed run has either done a batch or not begun it.
         with self._store.transaction():
-            # Another run on this file may have got to the same articles first.
-            stored = self._store.homes([report.id for report in job.reports])
-            self._append([report for report in job.reports if report.id not in stored])
+            self._append(self._news(job.reports))
             self._store.mark_analysed(
                 mark if arrival.article.key in reported else job.passed_over(mark)
                 for mark, arrival in job.arrivals.items()
             )
+
+    def _news(self, reports: Sequence[Report]) -> list[Report]:
+        """Another run on this file may have got to the same articles first."""
+        homes = self._store.homes([report.id for report in reports])
+        dossiers = self._store.dossiers(homes.values()).values()
+        stored = {report.id: report for dossier in dossiers for report in dossier.reports}
+        return [r for r in reports if r.id not in stored or r.supersedes(stored[r.id])]
 
     def _append(self, reports: Sequence[Report]) -> None:
         with self._store.transaction():

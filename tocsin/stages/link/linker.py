@@ -84,6 +84,7 @@ def _rescore(batch: Batch, home: Dossier, report: Report) -> None:
     """Take a stored report's new types, embedding or causes. A plain repeat changes nothing."""
     scored: dict[str, object] = {"typing": report.typing, "embedding": report.embedding}
     scored |= {"causes": report.causes} if report.causes else {}
+    scored |= {"filtered": True} if report.filtered else {}
     reports = [
         old.model_copy(update=scored) if old.id == report.id and report.supersedes(old) else old
         for old in home.reports
