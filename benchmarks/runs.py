@@ -2,7 +2,7 @@
 
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from pathlib import Path
 
@@ -26,6 +26,14 @@ def even_sample(path: Path, most: int | None) -> list[Article]:
 def timed_run(
     models: Models, articles: Sequence[Article], added: Sequence[EventType] = ()
 ) -> tuple[float, list[Event]]:
+    return timed_analysis(lambda store: Analyser(models, store), articles, added)
+
+
+def timed_analysis(
+    open_analyser: Callable[[SqliteStore], Analyser],
+    articles: Sequence[Article],
+    added: Sequence[EventType] = (),
+) -> tuple[float, list[Event]]:
     """The seconds and the events of a run on a new database."""
     with (
         tempfile.TemporaryDirectory() as folder,
@@ -33,7 +41,7 @@ def timed_run(
     ):
         if added:
             store.edit(Registry, lambda registry: with_types(registry, added))
-        runner = EmbeddedRunner(store, Analyser(models, store))
         started = time.perf_counter()
+        runner = EmbeddedRunner(store, open_analyser(store))
         runner.run(articles, keep_all=False, progress=lambda _: None)
         return time.perf_counter() - started, list(store.events(EventFilter(unclassified=True)))
