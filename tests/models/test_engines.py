@@ -17,15 +17,27 @@ from tocsin.settings import Settings
 
 ROWS = [[1, *range(3, 3 + length), 2] for length in (20, 1, 9, 40, 9, 3)]
 CPU = torch.device("cpu")
+DEBERTA_V3 = {
+    "relative_attention": True,
+    "position_buckets": 256,
+    "pos_att_type": ["p2c", "c2p"],
+    "share_att_key": True,
+    "norm_rel_ebd": "layer_norm",
+}
+
+
+def tiny(kind, **settings):
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 32, "num_attention_heads": 2, "intermediate_size": 64}
+    settings = sizes | {"vocab_size": 64, "num_hidden_layers": 2} | settings
+    config = transformers.AutoConfig.for_model(kind, **settings)
+    return transformers.AutoModel.from_config(config).eval()
 
 
 @pytest.fixture
 def model(monkeypatch, tmp_path):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
-    torch.manual_seed(0)
-    sizes = {"hidden_size": 32, "num_attention_heads": 2, "intermediate_size": 64}
-    config = transformers.BertConfig(vocab_size=64, num_hidden_layers=2, **sizes)
-    model = transformers.BertModel(config).eval()
+    model = tiny("bert")
     model.save_pretrained(tmp_path / "model")
     model.name_or_path = str(tmp_path / "model")
     return model
@@ -52,6 +64,18 @@ def test_int8_agrees_with_full_precision_whatever_the_batch(model):
     assert torch.allclose(pooled(engine, ROWS[2:3])[0], pooled(engine)[2], atol=1e-6)
 
 
+def test_int8_copes_with_a_token_that_deberta_gives_huge_values(model):
+    built = tiny("deberta-v2", num_hidden_layers=1)
+    feed = built.encoder.layer[0]
+    feed.output.dense.weight.data *= 100
+    feed.intermediate.register_forward_hook(
+        lambda _, __, values: torch.cat([values[:, :1] * 1000, values[:, 1:]], 1)
+    )
+    blueprint = Blueprint(model.name_or_path, "deberta", lambda: deepcopy(built))
+    fast = pooled(load_engine(blueprint, CPU, fast=True))
+    assert torch.allclose(fast, pooled(TorchEngine(built)), atol=0.05)
+
+
 def test_a_model_that_cannot_bear_int8_is_compiled_without_loss(model):
     full = pooled(open_engine(model, CPU, fast=False))
     assert not torch.allclose(pooled(open_engine(model, CPU, fast=True)), full, atol=1e-5)
@@ -59,28 +83,40 @@ def test_a_model_that_cannot_bear_int8_is_compiled_without_loss(model):
     assert torch.allclose(pooled(load_engine(exact, CPU, fast=True)), full, atol=1e-5)
 
 
-def test_int8_copes_with_a_token_that_deberta_gives_huge_values(model):
-    sizes = {"hidden_size": 32, "num_attention_heads": 2, "intermediate_size": 64}
-    config = transformers.DebertaV2Config(vocab_size=64, num_hidden_layers=1, **sizes)
-    deberta = transformers.DebertaV2Model(config).eval()
-    deberta.name_or_path = model.name_or_path
-    feed = deberta.encoder.layer[0]
-    feed.output.dense.weight.data *= 100
-    feed.intermediate.register_forward_hook(
-        lambda _, __, values: torch.cat([values[:, :1] * 1000, values[:, 1:]], 1)
-    )
-    full = pooled(open_engine(deberta, CPU, fast=False))
-    assert torch.allclose(pooled(open_engine(deberta, CPU, fast=True)), full, atol=0.05)
+def test_int8_copes_with_a_channel_that_has_huge_values(model):
+    layer = model.encoder.layer[1]
+    layer.attention.output.LayerNorm.bias.data[0] = 500
+    layer.intermediate.dense.weight.data *= 10
+    layer.intermediate.dense.weight.data[:, 0] = 0
+    layer.output.dense.weight.data *= 10
+    layer.output.dense.bias.data[0] = -500
+    full = pooled(open_engine(model, CPU, fast=False))
+    assert torch.allclose(pooled(open_engine(model, CPU, fast=True)), full, atol=0.05)
+
+
+@pytest.mark.parametrize(
+    ("kind", "settings"),
+    [
+        ("bert", {}),
+        ("xlm-roberta", {}),
+        ("electra", {"embedding_size": 32}),
+        ("deberta-v2", {}),
+        ("deberta-v2", DEBERTA_V3),
+        ("deberta-v2", DEBERTA_V3 | {"position_buckets": 8, "max_relative_positions": 16}),
+        ("deberta-v2", DEBERTA_V3 | {"share_att_key": False}),
+    ],
+)
+def test_compiling_changes_nothing_but_the_precision(model, monkeypatch, kind, settings):
+    monkeypatch.setattr("tocsin.models.compiling._quantize", lambda old, new: old.rename(new))
+    built = tiny(kind, initializer_range=0.3, **settings)
+    rows = [row[1:] for row in ROWS]  # RoBERTa takes 1 for padding
+    blueprint = Blueprint(model.name_or_path, kind, lambda: deepcopy(built))
+    compiled = pooled(load_engine(blueprint, CPU, fast=True), rows)
+    assert torch.allclose(compiled, pooled(TorchEngine(built), rows), atol=1e-4)
 
 
 def test_deberta_gives_the_same_states_without_its_far_positions():
-    sizes = {"hidden_size": 32, "num_attention_heads": 2, "intermediate_size": 64}
-    positions = {"position_buckets": 256, "pos_att_type": ["p2c", "c2p"], "share_att_key": True}
-    config = transformers.DebertaV2Config(
-        vocab_size=64, num_hidden_layers=2, relative_attention=True, **sizes, **positions
-    )
-    config.initializer_range = 0.5
-    deberta = transformers.DebertaV2Model(config).eval()
+    deberta = tiny("deberta-v2", initializer_range=0.5, **DEBERTA_V3)
     rows = [*ROWS, [n % 64 for n in range(nli._MAX_TOKENS)]]
     whole = pooled(TorchEngine(deberta), rows)
     nli._drop_far_positions(deberta.encoder)

@@ -14,20 +14,24 @@ from torch import nn
 
 from tocsin.errors import TocsinError
 from tocsin.models.engine import Blueprint
+from tocsin.models.rewriting import even_out_ranges, fuse_attention
 
 log = logging.getLogger(__name__)
 
-# Raise it after any change here, so that cached graphs are made again.
-RECIPE = "3"
+# Raise it after any change here or in `rewriting`, so that cached graphs are made again.
+RECIPE = "5"
 
 
 def compile_graph(blueprint: Blueprint, path: Path) -> None:
-    model = blueprint.build()
+    model = blueprint.build().float().eval()
     name = type(model).__name__
     log.info("Compiling a %s for this processor. This happens once.", name)
     full, small = path.with_name("float32.onnx"), path.with_name("int8.onnx")
     try:
         with _without_advice(), torch.inference_mode(False):
+            fuse_attention(model)
+            if blueprint.int8:
+                even_out_ranges(model)
             _export(model, full)
             # Quantizing holds several copies of the graph, and needs the memory.
             del model
@@ -50,29 +54,12 @@ class _FromWords(nn.Module):
         return output
 
 
-class _ScaledByToken(nn.Module):
-    """A linear layer whose input is brought to one range for every token."""
-
-    def __init__(self, linear: nn.Linear) -> None:
-        super().__init__()
-        self.weight, self.bias = linear.weight, linear.bias
-
-    def forward(self, values: torch.Tensor) -> torch.Tensor:
-        # The input is a GELU's output, which is never below -0.17.
-        scale = values.amax(-1, keepdim=True) + 0.25
-        return nn.functional.linear(values / scale, self.weight) * scale + self.bias
-
-
 def _export(model: "transformers.PreTrainedModel", path: Path) -> None:
-    if model.config.model_type.startswith("deberta"):
-        # Its feed-forward layers give a few tokens huge values, and int8 would lose the rest.
-        for layer in model.base_model.encoder.layer:
-            layer.output.dense = _ScaledByToken(layer.output.dense)
     model.set_attn_implementation("eager")
     width = model.get_input_embeddings().embedding_dim
     model.set_input_embeddings(nn.Embedding(1, width))  # the real table stays outside the graph
     torch.onnx.export(
-        _FromWords(model).float().eval(),
+        _FromWords(model).eval(),
         (torch.zeros(1, 9, width),),
         path,
         dynamo=False,
@@ -83,10 +70,17 @@ def _export(model: "transformers.PreTrainedModel", path: Path) -> None:
 
 
 def _quantize(source: Path, path: Path) -> None:
+    import onnx
     from onnxruntime.quantization import quantize_dynamic
 
-    # Seven-bit weights cannot overflow on processors without VNNI.
-    quantize_dynamic(source, path, ["MatMul"], per_channel=True, reduce_range=True)
+    quantize_dynamic(
+        source,
+        path,
+        ["MatMul"],
+        per_channel=True,
+        reduce_range=True,  # seven-bit weights cannot overflow on processors without VNNI
+        extra_options={"DefaultTensorType": onnx.TensorProto.FLOAT},  # for the fused attention
+    )
 
 
 def _fuse(source: Path, path: Path) -> None:
