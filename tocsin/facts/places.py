@@ -63,6 +63,9 @@ class ArticlePlaces:
 
     def scene(self, index: int) -> Place | None:
         """Where this sentence itself says that something happened."""
+        uses = self._parse(index).uses
+        if index not in self._headings and all(use.weight < ATTRIBUTE for use in uses):
+            return None  # before reading the rest of the article to choose among namesakes
         best = _best_scene(self._clues(index))
         return _place(best.entry, best.by_size) if best else None
 

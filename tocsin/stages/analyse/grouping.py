@@ -58,7 +58,11 @@ class Grouping:
         near = {i + step for i in self._seeds for step in range(_REACH + 1)}
         if self._seeds and self._seeds[0] in draft.opening:
             near |= {*draft.opening}
-        self.needed = sorted(index for index in near if index < len(draft.texts))
+        self.needed = [
+            index
+            for index in sorted(near)
+            if index < len(draft.texts) and (index in (0, *self._seeds) or self._may_add(index))
+        ]
 
     def groups(self, vectors: Mapping[str, Floats]) -> list[list[int]]:
         """The sentences of each incident. `vectors` has those of the sentences at `needed`."""
@@ -78,6 +82,10 @@ class Grouping:
     def _is_background(self, index: int) -> bool:
         is_old = (self._draft.age(index) or 0) > RECENT_DAYS
         return is_old or is_comparison(self._draft.texts[index])
+
+    def _may_add(self, index: int) -> bool:
+        is_current = index in self._draft.opening or not self._is_background(index)
+        return is_current and not self._draft.is_caption(index)
 
     def _are_days_apart(self, one: int, other: int) -> bool:
         first, second = self._draft.age(one), self._draft.age(other)
@@ -158,7 +166,7 @@ class Grouping:
             group = groups[0]
         else:
             return None
-        if draft.is_caption(index) or (index not in draft.opening and self._is_background(index)):
+        if not self._may_add(index):
             return None
         if index > 1 and nearness(draft.scene(index), self._scene(group)) in APART:
             return None
