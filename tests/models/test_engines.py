@@ -64,14 +64,15 @@ def test_int8_agrees_with_full_precision_whatever_the_batch(model):
     assert torch.allclose(pooled(engine, ROWS[2:3])[0], pooled(engine)[2], atol=1e-6)
 
 
-def test_int8_copes_with_a_token_that_deberta_gives_huge_values(model):
-    built = tiny("deberta-v2", num_hidden_layers=1)
+@pytest.mark.parametrize("kind", ["deberta", "deberta-v2"])
+def test_int8_copes_with_a_token_that_deberta_gives_huge_values(model, kind):
+    built = tiny(kind, num_hidden_layers=1)
     feed = built.encoder.layer[0]
     feed.output.dense.weight.data *= 100
     feed.intermediate.register_forward_hook(
         lambda _, __, values: torch.cat([values[:, :1] * 1000, values[:, 1:]], 1)
     )
-    blueprint = Blueprint(model.name_or_path, "deberta", lambda: deepcopy(built))
+    blueprint = Blueprint(model.name_or_path, kind, lambda: deepcopy(built))
     fast = pooled(load_engine(blueprint, CPU, fast=True))
     assert torch.allclose(fast, pooled(TorchEngine(built)), atol=0.05)
 
@@ -100,6 +101,7 @@ def test_int8_copes_with_a_channel_that_has_huge_values(model):
         ("bert", {}),
         ("xlm-roberta", {}),
         ("electra", {"embedding_size": 32}),
+        ("deberta", {}),
         ("deberta-v2", {}),
         ("deberta-v2", DEBERTA_V3),
         ("deberta-v2", DEBERTA_V3 | {"position_buckets": 8, "max_relative_positions": 16}),

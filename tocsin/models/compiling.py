@@ -19,7 +19,7 @@ from tocsin.models.rewriting import even_out_ranges, fuse_attention
 log = logging.getLogger(__name__)
 
 # Raise it after any change here or in `rewriting`, so that cached graphs are made again.
-RECIPE = "5"
+RECIPE = "6"
 
 
 def compile_graph(blueprint: Blueprint, path: Path) -> None:

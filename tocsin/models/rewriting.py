@@ -8,16 +8,17 @@ import torch
 import transformers
 from torch import Tensor, nn
 
-_DEBERTA = "deberta-v2"  # and v3
+_BERTS = ("bert", "roberta", "xlm-roberta")
+_DEBERTAS = ("deberta", "deberta-v2")  # v3 has the architecture of v2
 
 
 def fuse_attention(model: "transformers.PreTrainedModel") -> None:
     """The model can then only be exported, and takes one row at a time, with no padding."""
     for layer in _layers(model):
         attention = layer.attention.self
-        if model.config.model_type != _DEBERTA:
+        if model.config.model_type in _BERTS:
             layer.attention.self = _BertAttention(attention)
-        elif _is_deberta_v3(attention):
+        elif model.config.model_type == "deberta-v2" and _is_deberta_v3(attention):
             positions = model.base_model.encoder.get_rel_embedding()
             layer.attention.self = _DebertaAttention(attention, positions)
 
@@ -27,13 +28,13 @@ def even_out_ranges(model: "transformers.PreTrainedModel") -> None:
     for layer in _layers(model):
         norm = layer.attention.output.LayerNorm
         layer.intermediate.dense = _ScaledByChannel(layer.intermediate.dense, norm)
-        if model.config.model_type == _DEBERTA:
+        if model.config.model_type in _DEBERTAS:
             layer.output.dense = _ScaledByToken(layer.output.dense)
 
 
 def _layers(model: "transformers.PreTrainedModel") -> list[Any]:
     """Other architectures are left as they are."""
-    is_known = model.config.model_type in ("bert", "roberta", "xlm-roberta", _DEBERTA)
+    is_known = model.config.model_type in _BERTS + _DEBERTAS
     return list(model.base_model.encoder.layer) if is_known else []
 
 
