@@ -18,7 +18,7 @@ class Row(BaseModel):
     [
         ("rows.jsonl", LINES.encode()),
         ("rows.jsonl", LINES.encode("utf-8-sig")),
-        ("rows.jsonl.gz", gzip.compress(LINES.encode())),
+        ("rows.jsonl.gz", gzip.compress(LINES.encode(), mtime=0)),
     ],
 )
 def test_rows_are_read(tmp_path, name, content):
@@ -32,7 +32,7 @@ def test_rows_are_read(tmp_path, name, content):
         ("rows.jsonl", b'{"text": "a"}\n\n{"text":', "line 3: .*one JSON object"),
         ("rows.jsonl", b'{"text": "a"}\n{"text": "b",}\n', "line 2: .*trailing comma at column 14"),
         ("rows.jsonl", LINES.encode("utf-16"), "save it as UTF-8"),
-        ("rows.jsonl.gz", gzip.compress(LINES.encode())[:-12], "cannot read"),
+        ("rows.jsonl.gz", gzip.compress(LINES.encode(), mtime=0)[:-12], "cannot read"),
         ("rows.jsonl", b"\n", "rows.jsonl has no rows"),
     ],
 )
