@@ -4,11 +4,10 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple, get_args
 
-import numpy as np
-import regex
 from tokenizers import Tokenizer
 
 from tocsin.models.network import Network, softmax
+from tocsin.models.words import by_word
 from tocsin.schemas.readings import Extent, Passage, Role, SentenceReading, Status, Tag
 from tocsin.schemas.vector import Floats
 from tocsin.stages.scorers import expit
@@ -24,7 +23,6 @@ _MOST_TOKENS = 512
 # Causes and effects are long, and the reader is unsure where they begin and end.
 _LEAST_WORDS = dict.fromkeys(ROLES, 0.25) | {"cause": 0.08, "effect": 0.08}
 _LEAST_PEAK = 0.2
-_WORD = regex.compile(r"\d+(?:[.,]\d+)+|[\p{L}\p{M}\p{N}]+|\S")
 
 
 class Tokens(NamedTuple):
@@ -83,16 +81,13 @@ def decode(text: str, offsets: Sequence[Extent], chances: Floats) -> Iterator[Ta
     peaks = dict(zip(ROLES, chances.max(0).tolist(), strict=False))
     if not (present := [role for role in ROLES if peaks[role] >= _LEAST_PEAK]):
         return
-    words = np.array([match.span() for match in _WORD.finditer(text)]).reshape(-1, 2)
-    tokens = np.array(offsets)
-    overlap = (tokens[None, :, 0] < words[:, 1, None]) & (tokens[None, :, 1] > words[:, 0, None])
-    by_word = overlap @ chances / np.maximum(overlap.sum(1, keepdims=True), 1)
+    words, means = by_word(text, offsets, chances)
     for role in present:
         column = ROLES.index(role)
-        marked = (by_word[:, column] >= _LEAST_WORDS[role]).tolist()
+        marked = (means[:, column] >= _LEAST_WORDS[role]).tolist()
         for is_marked, members in groupby(range(len(words)), marked.__getitem__):
             run = [n for n in members if is_marked and text[words[n, 0]].isalnum()]
-            if run and (chance := float(by_word[run, column].max())) >= _LEAST_PEAK:
+            if run and (chance := float(means[run, column].max())) >= _LEAST_PEAK:
                 extent = int(words[run[0], 0]), int(words[run[-1], 1])
-                part, more = by_word[run, len(ROLES) :].mean(0).tolist()
+                part, more = means[run, len(ROLES) :].mean(0).tolist()
                 yield Tag(role, extent, chance, part, more)

@@ -1,8 +1,7 @@
 """Labelled texts, for the classifier and the gate.
 
-Third-party text cannot ship with Tocsin, so our labels for it stand apart. A row with no `text`
-labels the row that has the same `id` in another file: an excerpt of it if it gives `end`, else
-the whole, in place of any label that it had. The reader's labelled passages serve too.
+A row with no `text` labels the row that has the same `id` in another file: an excerpt of it if it
+gives `end`, else the whole, in place of any label that it had. The reader's passages serve too.
 
 A row has a `text`, an optional `title`, and these:
 
@@ -18,11 +17,12 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from pydantic import BaseModel, ConfigDict, NonNegativeInt, field_validator, model_validator
+from pydantic import field_validator, model_validator
 
 from tocsin.errors import TocsinError
 from tocsin.schemas.registry import builtin_types
 from tocsin.text.sentences import join, opening_size
+from tocsin.training.excerpts import Excerpt, Sources
 from tocsin.training.passages import ACCIDENTS, LabelledPassage, read_passages
 from tocsin.training.rows import is_validation, read_rows
 
@@ -40,18 +40,11 @@ _OTHER_INCIDENTS = {
 }
 
 
-class _Row(BaseModel):
-    model_config = ConfigDict(coerce_numbers_to_str=True)
-
-    id: str | None = None
-    title: str | None = None
-    text: str | None = None
+class _Row(Excerpt):
     label: str | None = None
     protest: bool | None = None
     unsure: bool = False
-    start: NonNegativeInt = 0
-    end: NonNegativeInt | None = None
-    sentences: list[object] = []  # of a labelled passage
+    sentences: tuple[object, ...] = ()  # of a labelled passage
 
     @field_validator("label")
     @classmethod
@@ -98,18 +91,13 @@ class Example(NamedTuple):
 def read_examples(paths: Sequence[Path]) -> list[Example]:
     given = read_rows(paths, _Row)
     rows = [row for row in given if not row.sentences]
-    sources: dict[str | None, list[_Row]] = {}
-    for row in rows:
-        if row.text is not None:
-            sources.setdefault(row.id, []).append(row)
+    sources = Sources(rows)
     relabelled = {row.id for row in rows if row.text is None and row.end is None}
     examples = []
     for row in rows:
         if row.label in (None, _HELD_OUT) or (row.text is not None and row.id in relabelled):
             continue
-        source = row if row.text is not None else _source_of(row, sources.get(row.id, []))
-        title = source.title if row.start == 0 else None
-        text = join([title or "", (source.text or "")[row.start : row.end]])
+        text = join(sources.quote(row))
         if not text:
             raise TocsinError(f"a row labelled {row.label} (id {row.id!r}) has an empty text")
         held = is_validation(row.id or text)
@@ -136,16 +124,3 @@ def _of_passage(passage: LabelledPassage) -> Iterator[Example]:
     if all(incident.status == "background" for incident in passage.incidents):
         opening = summary(range(len(passage.sentences)))
         yield Example(opening, _NO_CONFLICT, None, False, passage.validation)
-
-
-def _source_of(label: _Row, same_id: Sequence[_Row]) -> _Row:
-    """The row that has the text of a label that stands apart."""
-    texts = {row.text or "" for row in same_id}
-    fault = f"a label refers to {label.id!r}, but"
-    if not texts:
-        raise TocsinError(f"{fault} no given file has its text")
-    if len(texts) > 1:
-        raise TocsinError(f"{fault} {len(texts)} texts have that id: give each its own")
-    if (label.end or 0) > (length := len(texts.pop())):
-        raise TocsinError(f"{fault} ends at {label.end}, past that text's {length} characters")
-    return same_id[-1]
