@@ -1,6 +1,6 @@
 """Scores types that are added at run time, and times a change of types on a large store.
 
-    python -m benchmarks.added_types score DESK...
+    python -m benchmarks.added_types score DESK... [--labels FILE]
     python -m benchmarks.added_types fill DESK... --db large.db [--events 100000]
     python -m benchmarks.added_types time --db large.db [--dry-run]
 
@@ -24,7 +24,7 @@ from tocsin.schemas.ledger import Assignment, EventReports, Members, Published, 
 from tocsin.schemas.tables import ASSIGNMENTS, DOCUMENTS, EVENTS, LIVE, MEMBERS, REPORTS
 
 _ANSWERS = 10
-_TYPES = tomllib.loads((LABELS / "added_types.toml").read_text("utf-8"))
+_TYPES = LABELS / "added_types.toml"
 
 
 class Key:
@@ -53,10 +53,15 @@ class Key:
         return 2 * precision * recall / (precision + recall or 1), precision, recall
 
 
-def preview(monitor: Monitor, name: str, answers: dict[str, bool]) -> list[Match]:
+def read_types(path: Path) -> dict[str, Row]:
+    return tomllib.loads(path.read_text("utf-8"))
+
+
+def preview(
+    monitor: Monitor, name: str, phrases: list[str], answers: dict[str, bool]
+) -> list[Match]:
     steps: list[RetypingStep] = []
     yes, no = ([key for key in answers if answers[key] is said] for said in (True, False))
-    phrases = _TYPES[name]["phrases"]
     monitor.add_type(name, phrases, yes=yes, no=no, dry_run=True, progress=steps.append)
     return [match for step in steps for match in step.matches]
 
@@ -68,14 +73,14 @@ def score(options: argparse.Namespace) -> None:
     with new_store() as monitor:
         for desk in options.desks:
             feed(monitor, desk_reports(desk, options.cache), 256)
-        for name, labels in _TYPES.items():
+        for name, labels in read_types(options.labels).items():
             key, answers = Key(labels, incidents), dict[str, bool]()
-            rounds = [preview(monitor, name, answers)]
+            rounds = [preview(monitor, name, labels["phrases"], answers)]
             for _ in range(_ANSWERS):
                 calls = close_calls(rounds[-1], len(rounds[-1]))
                 if event := next((m.event for m in calls if key.judge(m.event) is not None), None):
                     answers[event.id] = bool(key.judge(event))
-                    rounds.append(preview(monitor, name, answers))
+                    rounds.append(preview(monitor, name, labels["phrases"], answers))
             both = [key.scores([m.event for m in rounds[n] if m.moves]) for n in (0, -1)]
             results.append([each[0] for each in both])
             shown = ["F1 {:.2f} (precision {:.2f}, recall {:.2f})".format(*each) for each in both]
@@ -115,7 +120,13 @@ def fill(options: argparse.Namespace) -> None:
 def _copy(stored: EventReports, turn: int) -> EventReports:
     reports = [
         moved(each, dt.timedelta(turn)).model_copy(
-            update={"id": digest(each.id, str(turn)), "summary": f"{each.summary} {turn}"}
+            update={
+                "id": digest(each.id, str(turn)),
+                "summary": f"{turn}. {each.summary}",
+                "sentences": [
+                    q.model_copy(update={"text": f"{turn}. {q.text}"}) for q in each.sentences
+                ],
+            }
         )
         for each in stored.reports
     ]
@@ -141,7 +152,7 @@ def timed(options: argparse.Namespace) -> None:
             mark("all scored")
 
     with Monitor(options.db) as monitor:
-        phrases = _TYPES[options.type]["phrases"]
+        phrases = read_types(_TYPES)[options.type]["phrases"]
         moves = monitor.add_type(options.type, phrases, dry_run=options.dry_run, progress=watch)
     mark(f"{len(moves):,} moves")
 
@@ -158,8 +169,9 @@ def main() -> None:
             command.add_argument("--cache", type=Path)
         if name != "score":
             command.add_argument("--db", type=Path, required=True)
+    parsers["score"].add_argument("--labels", type=Path, default=_TYPES)
     parsers["fill"].add_argument("--events", type=int, default=100_000)
-    parsers["time"].add_argument("--type", choices=_TYPES, default="road_blockade")
+    parsers["time"].add_argument("--type", choices=read_types(_TYPES), default="road_blockade")
     parsers["time"].add_argument("--dry-run", action="store_true")
     options = parser.parse_args()
     options.run(options)

@@ -1,7 +1,7 @@
 """Replays news into new stores, and scores the alerts of emerging types.
 
     python -m benchmarks.emerging desks DESK...
-    python -m benchmarks.emerging planted DESK... --texts POOL... [--sets seen unseen written]
+    python -m benchmarks.emerging planted DESK... --texts POOL... [--sets blind tuning]
     python -m benchmarks.emerging archive SUMMARIES --since 2024-01-01 --until 2024-03-31
 
 benchmarks/README.md describes each. `--cache FOLDER` keeps the reports, so that a second run only
@@ -107,7 +107,7 @@ def main() -> None:
     for run in (desks, planted):
         parsers[run].add_argument("desks", type=Path, nargs="+")
     parsers[planted].add_argument("--texts", type=Path, nargs="+", required=True)
-    parsers[planted].add_argument("--sets", nargs="+", default=["seen", "unseen", "written"])
+    parsers[planted].add_argument("--sets", nargs="+", default=["blind"])
     parsers[archive].add_argument("summaries", type=Path)
     parsers[archive].add_argument("--since", required=True)
     parsers[archive].add_argument("--until", required=True)

@@ -31,7 +31,7 @@ from tocsin.schemas.registry import builtin_types
 from tocsin.schemas.report import Embedding, Report, Scene, Typing
 from tocsin.schemas.rules import EventRule, Rules, SurgeRule
 from tocsin.schemas.spans import Quote
-from tocsin.schemas.vector import pack
+from tocsin.schemas.vector import pack, unit
 from tocsin.stores.sqlite import SqliteStore
 
 START = dt.datetime(2026, 1, 1, tzinfo=dt.UTC)
@@ -39,6 +39,8 @@ BATCH = 100
 TYPES = [kind.name for kind in builtin_types()]
 COUNTRIES = sorted(country.alpha_2 for country in pycountry.countries)
 TOPICS = np.random.default_rng(0).standard_normal((len(TYPES), 384), np.float32)
+# Kinds are drawn from the sample of usual news, so that the search for new ones does its real work.
+USUAL = load_everyday(None)
 RULES = Rules(rules=(EventRule(name="toll", min_killed=20), SurgeRule(name="surge")))
 
 
@@ -59,6 +61,7 @@ def report(incident: int, number: int, daily: float, misfits: float = 0) -> Repo
         lat=shared.uniform(-60, 60),
         lon=shared.uniform(-180, 180),
     )
+    usual = unit(USUAL.incidents[shared.integers(len(USUAL.incidents))] @ USUAL.axes)
     fit = 0.1 if shared.random() < misfits else 0.9
     return Report(
         id=name,
@@ -78,7 +81,12 @@ def report(incident: int, number: int, daily: float, misfits: float = 0) -> Repo
         terms={f"w{word}": 2.0 for word in words},
         context={f"w{word}": 2.0 for word in [*words[:24], *own.integers(50_000, size=24)]},
         sketch=sorted(own.integers(2**32, size=32).tolist()),
-        embedding=Embedding(encoder="benchmark", story=story, kind=pack(core)),
+        embedding=Embedding(
+            encoder="benchmark",
+            story=story,
+            kind_model=USUAL.kind_model,
+            kind=pack(usual + 0.02 * shared.standard_normal(384, np.float32)),
+        ),
         typing=Typing(conflict=0.9, other=0.05, candidates=scores, scores=scores, fit=fit),
     )
 

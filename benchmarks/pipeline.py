@@ -74,6 +74,7 @@ def run_tocsin(articles: Path) -> dict[str, Any]:
         "passes_gate": "gate",
         "read": "detector and classifier",
         "encode": "encoder",
+        "read_kinds": "kind model",
         "entail": "NLI",
         "read_passages": "reader",
     }.items():

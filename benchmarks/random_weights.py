@@ -38,11 +38,12 @@ from tocsin.streams.pool import AnalyserPool
 
 Trace = dict[str, Any]
 
-# The classifier and the reader are adapted from the encoder.
+# The classifier, the reader and the kind model are adapted from the encoder.
 ARCHITECTURES = {
     "read": "encoder",
     "encode": "encoder",
     "read_passages": "encoder",
+    "read_kinds": "encoder",
     "entail": "nli",
 }
 ANY_TOKEN = 5
@@ -74,6 +75,9 @@ class Recording(TransformerModels):
     def read_passages(self, passages):
         return self._keep(super().read_passages, passages)
 
+    def read_kinds(self, texts):
+        return self._keep(super().read_kinds, texts)
+
     def _keep(self, model: Callable[..., Any], questions: Sequence[Any]) -> Any:
         answers = model(questions)
         for question, answer in zip(questions, answers, strict=True):
@@ -90,7 +94,7 @@ class Recording(TransformerModels):
 
 
 class Replaying:
-    encoder = "replayed"
+    encoder = kind_model = entailer = "replayed"
     tags_passages = False
 
     def __init__(self, path: Path, settings: Settings) -> None:
@@ -120,6 +124,9 @@ class Replaying:
 
     def read_passages(self, passages):
         return self._answer("read_passages", passages)
+
+    def read_kinds(self, texts):
+        return self._answer("read_kinds", texts)
 
     @torch.inference_mode()
     def _answer(self, method: str, questions: Sequence[Hashable]) -> list[Any]:

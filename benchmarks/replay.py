@@ -12,7 +12,7 @@ from typing import Any
 
 from tocsin import Monitor
 from tocsin.read.analyser import Analyser
-from tocsin.read.embedding import NoCache
+from tocsin.read.caching import NoCache
 from tocsin.schemas.article import Arrival, Article
 from tocsin.schemas.base import digest
 from tocsin.schemas.log import Reported

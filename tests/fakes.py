@@ -7,9 +7,11 @@ import zlib
 import numpy as np
 
 from tocsin.read.analyser import Analyser
+from tocsin.read.caching import MemoryCache
 from tocsin.schemas.article import Arrival, Article
-from tocsin.schemas.readings import Reading, Relation, SentenceReading, Tag
+from tocsin.schemas.readings import KindReading, Reading, Relation, SentenceReading, Tag
 from tocsin.schemas.registry import Registry, builtin_types
+from tocsin.schemas.vector import unit
 from tocsin.text.captions import is_caption
 
 PUBLISHED = dt.datetime(2026, 3, 4, 9, tzinfo=dt.UTC)  # a Wednesday
@@ -59,14 +61,23 @@ def _stems(text):
     ]
 
 
+def _embed(text, model, width=256):
+    """Real embeddings are alike for one kind of incident, whatever the words."""
+    vector = np.zeros(width, np.float32)
+    cues = [CUES.get(cue, cue) for cue in (*CUES, *OTHER_CUES) if cue in text.lower()]
+    for word in [*_stems(text), *cues[:1] * 3, ""]:
+        vector[zlib.crc32(f"{model}{word}".encode()) % width] += 1
+    return vector
+
+
 class FakeModels:
     """Reads by `CUES` and `ROLES`, and embeds and entails by shared words."""
 
     tags_passages = False
     entailer = "fake-nli"
 
-    def __init__(self, settings=None, encoder="fake"):
-        self.encoder = encoder
+    def __init__(self, settings=None, encoder="fake", kind_model="fake-kinds"):
+        self.encoder, self.kind_model = encoder, kind_model
         self.encoded = []
         self.entailed = []
 
@@ -126,13 +137,16 @@ class FakeModels:
 
     def encode(self, texts):
         self.encoded += texts
-        vectors = np.zeros((len(texts), 256), np.float32)
-        for vector, text in zip(vectors, texts, strict=True):
-            # Real embeddings are alike for one kind of incident, whatever the words.
-            cues = [CUES.get(cue, cue) for cue in (*CUES, *OTHER_CUES) if cue in text.lower()]
-            for word in [*_stems(text), *cues[:1] * 3, ""]:
-                vector[zlib.crc32(f"{self.encoder}{word}".encode()) % 256] += 1
-        return vectors
+        return np.array([_embed(text, self.encoder) for text in texts]).reshape(-1, 256)
+
+    def read_kinds(self, texts):
+        return [self._read_kind(text) for text in texts]
+
+    def _read_kind(self, text):
+        plain = re.sub(r"(?<=[\w,] )[A-Z]\w*|\d+", "", text)
+        notable = 0.95 * (self._read(text.lower()).incident > 0.5 and "condemned" not in text)
+        keywords = re.findall(rf"(?:{'|'.join([*OTHER_CUES, *CUES])})\w*", text.lower())
+        return KindReading(unit(_embed(plain, self.kind_model, 509)), notable, 0, keywords[:1], -10)
 
     def entail(self, pairs):
         self.entailed += pairs
@@ -141,14 +155,6 @@ class FakeModels:
     def tag(self, sentences):
         found = [re.fullmatch(r"(.+) (after|because) (.+?)\.?", text) for text in sentences]
         return [match and Relation(match.span(3), match.span(1), match.span(2)) for match in found]
-
-
-class MemoryCache(dict):
-    def get_vectors(self, keys):
-        return {key: self[key] for key in keys if key in self}
-
-    def put_vectors(self, vectors):
-        self.update(vectors)
 
 
 def article(text="", **fields):

@@ -56,6 +56,7 @@ class Settings(BaseSettings):
     causes: Path | None = Field(None, description="The output of `tocsin train causes`.")
     linker: Path | None = Field(None, description="The output of `tocsin train linker`.")
     grouping: Path | None = Field(None, description="The output of `tocsin train grouping`.")
+    kinds: Path | None = Field(None, description="The output of `tocsin train kinds`.")
     added: Path | None = Field(None, description="The output of `tocsin train added`.")
     everyday: Path | None = Field(None, description="The output of `tocsin train everyday`.")
     places: Path = Field(

@@ -7,15 +7,11 @@ from tocsin.alerts.everyday import load_everyday
 from tocsin.alerts.kinds import whole
 from tocsin.errors import TocsinError
 from tocsin.schemas.emerging import Decision, Decisions
-from tocsin.schemas.report import Embedding
 from tocsin.schemas.vector import pack, unpack, unpack_all
 from tocsin.stores.sqlite import SqliteStore
 
 COUNTRIES = ["KE", "NG", "IN", "BR", "KH", "PE", "TR", "MX", "PH", "EG"]
-TEXTS = {
-    "eviction": "A forced eviction.",
-    "flood": "A flash flood.",
-}
+KEYWORDS = {"eviction": "forced eviction", "flood": "flash flood"}
 
 
 def incident(what, number, day=0, outlet="a", *, encoder="test", **facts):
@@ -25,8 +21,12 @@ def incident(what, number, day=0, outlet="a", *, encoder="test", **facts):
     made = report(f"{what}{number}", outlet, encoder=encoder, **usual | facts)
     theme = unpack(report(what, encoder=encoder).embedding.story)
     kind = pack(theme + np.float32(0.6) * unpack(made.embedding.story))
-    embedding = Embedding(encoder=encoder, story=made.embedding.story, kind=kind)
-    return made.model_copy(update={"embedding": embedding, "summary": TEXTS.get(what, what)})
+    keywords = facts.get("keywords", [KEYWORDS.get(what, what)])
+    embedding = made.embedding.model_copy(update={"kind": kind})
+    summary = f"There was a {' and a '.join(keywords)} in the town."
+    return made.model_copy(
+        update={"embedding": embedding, "keywords": keywords, "summary": summary}
+    )
 
 
 def burst(what, numbers, day=0, **facts):
@@ -105,7 +105,7 @@ def test_unlike_incidents_are_no_kind(pipeline):
     assert alerts(pipeline) == []
 
 
-def test_a_kind_that_has_a_type_is_not_announced(pipeline):
+def test_with_no_sample_of_usual_news_a_kind_that_has_a_type_is_not_announced(pipeline):
     pipeline.feed(*burst("raid", range(8), kind="attack"))
     assert alerts(pipeline) == []
 
@@ -153,12 +153,12 @@ def test_a_common_kind_is_announced_only_far_above_its_past_rate(pipeline):
     assert len(alerts(pipeline)) == 1
 
 
-def test_vectors_of_two_encoders_are_not_grouped(pipeline):
+def test_vectors_of_two_models_are_not_grouped(pipeline):
     pipeline.feed(*burst("eviction", range(2)), *burst("eviction", range(2, 4), encoder="new"))
     assert alerts(pipeline) == []
 
 
-def test_events_embedded_again_count_under_the_new_encoder(pipeline):
+def test_events_embedded_again_count_under_the_new_model(pipeline):
     pipeline.feed(*burst("eviction", range(2)), incident("flood", 5, encoder="new"))
     pipeline.feed(*burst("eviction", range(2), encoder="new"))
     pipeline.feed(incident("eviction", 2, encoder="new"))
@@ -216,9 +216,7 @@ def test_a_candidate_is_found_by_id_or_name(pipeline):
 
 
 def test_a_name_that_two_candidates_share_is_refused(pipeline):
-    twins = [
-        each.model_copy(update={"summary": TEXTS["eviction"]}) for each in burst("x", range(3))
-    ]
+    twins = burst("x", range(3), keywords=["forced eviction"])
     pipeline.feed(*burst("eviction", range(3)), *twins)
     with pytest.raises(TocsinError, match="several candidates"):
         find_candidate(pipeline.store, "forced_eviction")
@@ -229,7 +227,11 @@ def knowing(monkeypatch, kind=None, incidents=()):
     theme = whole(unpack_all([report(kind or "nothing").embedding.story]))
     sample = whole(unpack_all([each.embedding.kind for each in (*routine(0, 40), *incidents)]))
     known = load_everyday()._replace(
-        encoder="test", names=["floods"], kinds=theme, incidents=sample
+        kind_model="test",
+        names=["floods"],
+        kinds=theme,
+        axes=np.eye(128, dtype=np.float32),
+        incidents=sample,
     )
     monkeypatch.setattr("tocsin.streams.writer.load_everyday", lambda _: known)
 
@@ -259,17 +261,18 @@ def test_a_wave_of_an_everyday_kind_is_a_surge(open_pipeline, monkeypatch):
     assert alert.title.startswith("Surge of floods in Kenya")
 
 
-@pytest.mark.parametrize(
-    ("words", "is_announced"),
-    [({"quadcopt": True}, True), ({"quadcopt": False}, False), ({"bomb": True}, False)],
-)
-def test_a_tactic_in_a_known_type_needs_a_rare_word_in_headlines(pipeline, words, is_announced):
-    pipeline.feed(*burst("raid", range(4), kind="attack", words=words))
-    found = ["unusual for the type attack" in alert.reason for alert in alerts(pipeline)]
-    assert found == [True] * is_announced
+def test_a_tactic_in_a_known_type_is_announced_unless_it_is_usual(open_pipeline, monkeypatch):
+    knowing(monkeypatch, incidents=burst("raid", range(20, 30)))
+    pipeline = open_pipeline()
+    pipeline.feed(
+        *(each for what in ("raid", "quadcopter") for each in burst(what, range(4), kind="attack"))
+    )
+    [alert] = alerts(pipeline)
+    assert alert.suggested_name == "quadcopter"
+    assert "unusual for the type attack" in alert.reason
 
 
-@pytest.mark.parametrize("facts", [{"news": 0.1}, {"in_passing": True}])
+@pytest.mark.parametrize("facts", [{"notable": 0.1}, {"in_passing": True}])
 def test_statements_and_passing_mentions_are_no_kind(pipeline, facts):
     pipeline.feed(*burst("eviction", range(6), **facts))
     assert alerts(pipeline) == []

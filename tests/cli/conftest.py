@@ -3,9 +3,10 @@ import json
 import pytest
 from click.testing import CliRunner
 
-from tests.fakes import FakeModels, MemoryCache
+from tests.fakes import FakeModels
 from tocsin.cli.main import main
 from tocsin.read.analyser import Analyser
+from tocsin.read.caching import MemoryCache
 
 
 @pytest.fixture(autouse=True)

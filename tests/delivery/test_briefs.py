@@ -11,9 +11,10 @@ from standardwebhooks.webhooks import Webhook
 
 from tests.deployment.harness import scratch_deployment
 from tests.exports.builders import event, save
-from tests.fakes import FakeModels, MemoryCache
+from tests.fakes import FakeModels
 from tocsin import Monitor
 from tocsin.read.analyser import Analyser
+from tocsin.read.caching import MemoryCache
 from tocsin.schemas.brief import Schedules
 from tocsin.stores.sqlite import SqliteStore
 from tocsin.streams.briefs import send_due

@@ -77,7 +77,7 @@ def report(
         "terms": dict.fromkeys(words, 1.0),
         "context": dict.fromkeys(words, 1.0),
         "sketch": sorted(_random(wording or report_id).integers(2**32, size=20).tolist()),
-        "embedding": Embedding(encoder=encoder, story=vector, kind=vector),
+        "embedding": Embedding(encoder=encoder, story=vector, kind_model=encoder, kind=vector),
         "typing": Typing(
             conflict=0.9 if kind else 0.05,
             other=0.05 if kind else 0.9,

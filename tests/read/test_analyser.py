@@ -3,8 +3,9 @@ import datetime as dt
 import numpy as np
 import pytest
 
-from tests.fakes import PUBLISHED, FakeModels, MemoryCache, article, reports
+from tests.fakes import PUBLISHED, FakeModels, article, reports
 from tocsin.read.analyser import Analyser
+from tocsin.read.caching import MemoryCache
 from tocsin.read.detection import pooled
 from tocsin.read.grouping import average_linkage
 from tocsin.schemas.article import Arrival
@@ -146,6 +147,45 @@ def test_a_new_encoder_embeds_stored_sentences_as_it_would_fresh_ones():
     analyser = Analyser(FakeModels(encoder="new"), MemoryCache())
     rescored = analyser.rescore(reports(given), Registry())
     assert rescored == reports(given, models=FakeModels(encoder="new"))
+
+
+def test_a_new_kind_model_embeds_a_stored_report_again_and_leaves_its_types():
+    registry = Registry(version=1, added=(EventType(name="gas", phrases=("tear gas",), revised=1),))
+    [stored] = reports(MARCH, registry=registry)
+    stored = stored.model_copy(
+        update={"typing": stored.typing.model_copy(update={"added": {"gas": 0.123}})}
+    )
+    models = FakeModels(kind_model="new")
+    [again] = Analyser(models, MemoryCache()).rescore([stored], registry)
+    assert again.supersedes(stored)
+    assert (again.typing, models.encoded) == (stored.typing, [])
+    assert again.embedding == reports(MARCH, models=models)[0].embedding != stored.embedding
+
+
+class Hinting(FakeModels):
+    """Only its classifier and its kind model see anything in a hoax."""
+
+    def read(self, texts):
+        return [each._replace(conflict=0.8) for each in super().read(texts)]
+
+    def _read_kind(self, text):
+        return super()._read_kind(text)._replace(notable=0.9 * ("hoax" in text))
+
+
+def test_an_incident_that_the_reader_does_not_know_is_kept_without_a_type():
+    hoax, fair = (f"A {what} emptied the schools of Lyon on Tuesday." for what in ("hoax", "fair"))
+    [report] = reports(hoax, fair, models=Hinting())
+    assert (report.summary, report.typing.type) == (hoax, None)
+
+
+def test_an_added_type_finds_a_detail_below_the_opening():
+    opening = "Gunmen attacked a farm in Jos on Tuesday" + ", as we all saw it" * 12 + "."
+    detail = "It was a machete attack."
+    registry = Registry(version=1, added=(EventType(name="blade", phrases=("a machete attack",)),))
+    given = [f"{opening} {opening.replace('farm', 'barn')} {last}" for last in (detail, "")]
+    told, untold = reports(*given, registry=registry)
+    assert detail not in told.summary
+    assert (told.typing.type, untold.typing.type) == ("blade", "attack")
 
 
 def test_detection_opens_for_an_added_type():

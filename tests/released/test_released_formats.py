@@ -14,6 +14,7 @@ from tocsin.schemas.rules import Receivers
 from tocsin.stores.sqlite import SqliteStore
 
 RENAMED = {"telling": "incident_sentences"}
+REMADE = {"words"}  # made from the text, and replaced by `keywords` when it is embedded again
 
 
 @pytest.fixture(
@@ -30,14 +31,16 @@ def path(version, tmp_path):
     return copy
 
 
-def as_known_then(now, then):
+def as_known_then(now, then, renamed=RENAMED):
     """Leave out the fields that were added since."""
     if isinstance(then, dict):
         return {
-            name: as_known_then(now[RENAMED.get(name, name)], value) for name, value in then.items()
+            name: as_known_then(now[renamed.get(name, name)], value, renamed)
+            for name, value in then.items()
+            if name not in REMADE
         }
     if isinstance(then, list):
-        return [as_known_then(*pair) for pair in zip(now, then, strict=True)]
+        return [as_known_then(*pair, renamed) for pair in zip(now, then, strict=True)]
     return now
 
 
@@ -46,7 +49,7 @@ def test_it_opens_whole(version, path):
     assert all(then.values())
     assert any(dossier["event"]["merged_into"] for dossier in then["dossiers"])
     with closing(SqliteStore(path)) as store:
-        assert as_known_then(contents(store), then) == then
+        assert as_known_then(contents(store), then) == as_known_then(then, then, renamed={})
         assert [event.place for event in store.events(EventFilter(text="fares"))] == ["Lyon"]
 
 

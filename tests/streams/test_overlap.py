@@ -12,10 +12,11 @@ import psutil
 import pytest
 
 from tests.deployment.news import news
-from tests.fakes import FakeModels, MemoryCache, article, reports
+from tests.fakes import FakeModels, article, reports
 from tests.link.builders import embedded
 from tocsin.errors import TocsinError
 from tocsin.read.analyser import Analyser
+from tocsin.read.caching import MemoryCache
 from tocsin.schemas.article import Arrival
 from tocsin.schemas.event import EventFilter
 from tocsin.schemas.registry import Registry

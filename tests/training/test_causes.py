@@ -1,9 +1,10 @@
 import pytest
 from pytest import approx
 
-from tests.fakes import FakeModels, MemoryCache
+from tests.fakes import FakeModels
 from tests.training.builders import values
 from tocsin.read.analyser import Analyser
+from tocsin.read.caching import MemoryCache
 from tocsin.schemas.article import Article
 from tocsin.schemas.registry import Registry
 from tocsin.schemas.spans import Cause

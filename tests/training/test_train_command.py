@@ -13,6 +13,7 @@ from tocsin.models.suite import TransformerModels
 from tocsin.settings import Settings
 from tocsin.training import causes, classifier, gate, tasks
 from tocsin.training.causal_rows import CausalRow
+from tocsin.training.kind_rows import read_kinds
 from tocsin.training.labelled import read_examples
 from tocsin.training.loop import Options
 
@@ -83,6 +84,46 @@ def test_a_tagger_learns():
     assert (strike.cause, strike.effect, bakery) == ((20, 28), (0, 11), None)
 
 
+def kind_rows():
+    kinds = {
+        "peaceful_protest": ("notable", "zorp", "marched"),
+        "grenade": ("notable", "blick", "grenade"),
+    }
+    rows = [{"tag": word, "phrases": [f"a {word}"]} for word in ("zorp", "blick")]
+    for row in labelled():
+        sort, word, keyword = kinds.get(row["label"], ("none", None, None))
+        own = {"tags": [word], "keywords": [keyword]} if word else {}
+        rows.append({"text": row["text"], "sort": sort, "phrases": [word or "trade"], **own})
+    return rows
+
+
+@pytest.mark.models
+def test_a_kind_model_learns_words_that_meant_nothing_to_it():
+    train("kinds", kind_rows(), "--epochs=25")
+    models = TransformerModels(Settings.load(kinds="tocsin-kinds"))
+    march, grenade, bakery = models.read_kinds([each.format("Riga") for each in STORIES.values()])
+    zorp, blick = (each.vector for each in models.read_kinds(["a zorp", "a blick"]))
+    assert zorp @ march.vector > zorp @ grenade.vector + 0.2
+    assert blick @ grenade.vector > blick @ march.vector + 0.2
+    assert march.notable > 0.5 > bakery.incident
+    assert (march.keywords, grenade.keywords) == (["marched"], ["grenade"])
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        ({"text": "Rain.", "sort": "none"}, "line 1: .* needs `phrases`"),
+        ({"text": "Rain.", "sort": "odd", "phrases": ["rain"]}, "line 1: sort"),
+        ({"text": "Rain.", "sort": "none", "phrases": ["rain"], "tags": ["wet"]}, "tag 'wet'"),
+        ({"text": "…", "sort": "none", "phrases": ["rain"]}, "empty text"),
+        ({"text": "Rain."}, "no row in the given files has a `sort`"),
+    ],
+)
+def test_a_bad_row_for_the_kind_model_is_named(row, message):
+    with pytest.raises(TocsinError, match=message):
+        read_kinds([write_rows(Path("a"), [row])])
+
+
 @pytest.mark.parametrize("path", sorted(SHIPPED.glob("*/record.json")), ids=lambda p: p.parent.name)
 def test_each_shipped_command_is_one_that_train_takes(path, monkeypatch):
     record = json.loads(path.read_text())
@@ -94,7 +135,7 @@ def test_each_shipped_command_is_one_that_train_takes(path, monkeypatch):
 
     monkeypatch.setattr(tasks, "train", note)
     monkeypatch.setattr(tasks, "fit", note)
-    for task in ("classifier", "reader"):
+    for task in ("classifier", "reader", "kinds"):
         Path(f"tocsin-{task}").symlink_to(SHIPPED / task)
     for command in record["command"].split(" && "):
         assert "noted" in CliRunner().invoke(main, shlex.split(command)[1:]).stderr
@@ -103,6 +144,8 @@ def test_each_shipped_command_is_one_that_train_takes(path, monkeypatch):
 
 def test_our_own_data_is_found_by_name_and_is_valid():
     assert len(read_examples([tasks._locate(Path("written.jsonl"))])) > 1000
+    own = [tasks._locate(Path(name)) for name in ("written_kinds.jsonl.gz", "kind_tags.jsonl")]
+    assert len(read_kinds(own)[0]) > 1000
 
 
 def test_a_row_without_text_relabels_or_excerpts_another():

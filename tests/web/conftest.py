@@ -4,11 +4,12 @@ import pytest
 from fastapi.testclient import TestClient
 from playwright.sync_api import expect, sync_playwright
 
-from tests.fakes import FakeModels, MemoryCache
+from tests.fakes import FakeModels
 from tests.web.serving import served
 from tocsin.monitor import Monitor
 from tocsin.places import borders
 from tocsin.read.analyser import Analyser
+from tocsin.read.caching import MemoryCache
 from tocsin.settings import Settings
 from tocsin.web.app import create_app
 from tocsin.web.desk import Desk

@@ -1,7 +1,7 @@
 """Groups separate incidents by what happened in them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -16,13 +16,10 @@ from tocsin.schemas.vector import Floats
 from tocsin.stages.geography import APART, nearness
 from tocsin.text.terms import term_similarity, terms
 
-_ALIKE = 0.33
-_NEIGHBOUR = 0.25
-_MOST_NEIGHBOURS = 60
-_MOST_MEMBERS = 16
-_MOSTLY = 0.6
-_HEADLINED = 0.5
-_NO_CONFLICT = 0.1
+_ALIKE = 0.35
+_NEIGHBOUR = 0.3
+_MOST_NEIGHBOURS = 40
+_MOST_MEMBERS = 12
 _DAYS_APART = 2
 _SAME_STORY = 0.35  # likenesses of names
 _SAME_LOCAL_STORY = 0.2
@@ -49,24 +46,14 @@ class Group:
         return sum(map(is_misfit, self.members)) / len(self.members)
 
     @property
-    def is_of_accidents(self) -> bool:
-        """Whether the models rule conflict out for most of them."""
-        return sum(each.sureness < _NO_CONFLICT for each in self.members) > len(self.members) / 2
+    def everyday_share(self) -> float:
+        return sum(each.everyday for each in self.members) / len(self.members)
 
-    @cached_property
-    def words(self) -> dict[str, float]:
-        """The stems that most members use, each with the share that does.
-
-        Half must have it in their headlines, or it may be a turn of phrase of one newsroom.
-        """
-        size = len(self.members)
-        counts = Counter(word for member in self.members for word in member.words)
-        return {
-            word: count / size
-            for word, count in counts.items()
-            if count >= _MOSTLY * size
-            and sum(member.words.get(word, False) for member in self.members) >= _HEADLINED * size
-        }
+    @property
+    def keywords(self) -> dict[str, float]:
+        """The stems that several members have, each with the share of the others that do."""
+        counts = Counter(word for member in self.members for word in member.keywords)
+        return {word: (n - 1) / (len(self.members) - 1) for word, n in counts.items() if n > 1}
 
     def by_typicality(self) -> list[str]:
         return [self.members[row].id for row in np.argsort(-self._likeness, kind="stable")]
@@ -85,18 +72,20 @@ def neighbours(
     """The events that are most like `seed`."""
     rows = np.flatnonzero(among)
     likeness = similarity(index.vectors[rows], index.vectors[index.rows[seed.id]])
-    near = likeness >= _NEIGHBOUR
+    near = likeness >= np.sort(likeness)[-_MOST_NEIGHBOURS:].min(initial=1).clip(min=_NEIGHBOUR)
     # Ties go by id, never by row, because rows are in another order after a restart.
     ranked = sorted(zip(-likeness[near], (index.ids[row] for row in rows[near]), strict=True))
     return [batch.live.signatures[key] for _, key in ranked[:_MOST_NEIGHBOURS] if key != seed.id]
 
 
 def grow(
-    batch: Batch, index: KindIndex, seed: Signature, others: Sequence[Signature]
+    index: KindIndex,
+    seed: Signature,
+    others: Sequence[Signature],
+    allows: Callable[[Signature, Sequence[Signature]], bool] | None = None,
 ) -> Iterator[Group]:
     """Ever larger groups around `seed`, each with one more incident, by average linkage."""
     members, waiting = [seed], list(others)
-    names: dict[str, dict[str, float]] = {}
     vectors = index.vectors[[index.rows[seed.id]]]
     while waiting and len(members) < _MOST_MEMBERS:
         offered = index.vectors[[index.rows[each.id] for each in waiting]]
@@ -105,12 +94,23 @@ def grow(
         if likeness[best] < _ALIKE:
             return
         nearest = waiting.pop(best)
-        new, *old = batch.load([each.id for each in (nearest, *members)])
-        names |= {each.event.id: _names(each) for each in (new, *old) if each.event.id not in names}
-        if all(_are_separate(new, each, names) for each in old):
+        if not allows or allows(nearest, members):
             members = [*members, nearest]
             vectors = np.vstack([vectors, offered[best]])
             yield Group(members, vectors)
+
+
+class Separateness:
+    def __init__(self, batch: Batch) -> None:
+        self._batch = batch
+        self._names: dict[str, dict[str, float]] = {}
+
+    def allows(self, candidate: Signature, members: Sequence[Signature]) -> bool:
+        """Whether it is another incident than each of the members."""
+        new, *old = self._batch.load([each.id for each in (candidate, *members)])
+        unknown = (each for each in (new, *old) if each.event.id not in self._names)
+        self._names |= {each.event.id: _names(each) for each in unknown}
+        return all(_are_separate(new, each, self._names) for each in old)
 
 
 def _are_separate(

@@ -1,29 +1,27 @@
-"""Suggests a name and phrases for a kind of incident, in the words of its own reports."""
+"""Suggests a name and phrases for a kind of incident, from the keywords of its own reports."""
 
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Sequence
-from itertools import groupby
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from wordfreq import zipf_frequency
+import regex
 
 from tocsin.alerts.everyday import Everyday
-from tocsin.schemas.registry import BUILTIN_NAMES, builtin_types
-from tocsin.stages.gist import mark_particulars
-from tocsin.text.language import Language, guess_language
-from tocsin.text.stems import stem
+from tocsin.schemas.registry import BUILTIN_NAMES
+from tocsin.schemas.report import Report
+from tocsin.text.keywords import is_content, keyword_stems
+from tocsin.text.language import guess_language
+from tocsin.text.stems import word_stems
 
+_WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*(?:['’-][\p{L}\p{M}]+)*")
 _MOST_PHRASES = 3
-_MOST_WORDS = 3
+_MOST_WORDS = 4
 _LONGEST_NAME = 56
-_EMPTY = 5.5  # on the Zipf scale, as are the next two
-_WEIGHTLESS = 6.5
-_RAREST = 3.5
-_USUAL = 0.04  # the share of incidents at which a word counts half
-_FURTHER_WORDS = 0.5  # of their weight, beside a phrase's most telling word
-_HEADLINE = 0.25  # what a use in the first sentence adds, since that says what happened
-
-_Stems = tuple[str, ...]
+_MERE_MENTION = 0.55  # the weight of a word that a report uses, but not as a keyword
+_USUAL_WORD = 0.75  # likewise, of one such as "attack"
+_WORTH_NAMING = 0.4  # the share of incidents from which a word adds to a name
+_ALONE = 0.3  # the share of reports that must have no other keyword, for one word to be a name
+_WORD_COST = 0.03
 
 
 class Suggestion(NamedTuple):
@@ -31,102 +29,67 @@ class Suggestion(NamedTuple):
     phrases: list[str]
 
 
-def suggest(
-    incidents: Sequence[Sequence[str]], everyday: Everyday, narrowed: Collection[str] = ()
-) -> Suggestion:
-    """Name what these have in common. Each incident is given as the openings of its reports.
+class _Phrase(NamedTuple):
+    text: str
+    stems: frozenset[str]
 
-    `narrowed` are the built-in types that they have, whose word for the act completes the name.
-    """
-    wording = _Wording(incidents, everyday)
-    chosen: list[_Stems] = []
-    for phrase in wording.ranked():
-        is_new = not any(set(phrase) & set(other) for other in chosen)
-        if is_new and (not chosen or wording.merit(phrase) >= wording.merit(chosen[0]) / 2):
-            chosen.append(phrase)
-    if not chosen:
+
+def suggest(incidents: Sequence[Sequence[Report]], everyday: Everyday) -> Suggestion:
+    """Name what these have in common, in English if a report is. The most typical comes first."""
+    shares = defaultdict[str, float](float)
+    for reports in incidents:
+        for key, use in _uses(reports).items():
+            shares[key] += use * (1 if everyday.is_uncommon(key) else _USUAL_WORD) / len(incidents)
+    reports = [report for own in incidents for report in own if report.keywords]
+    reports = [each for each in reports if guess_language(each.summary) == "en"] or reports
+    phrases = [phrase for report in reports for phrase in _phrases(report)]
+    if not phrases:
         return Suggestion("new_kind", ["an unusual incident"])
-    texts = [wording.text(phrase) for phrase in chosen[:_MOST_PHRASES]]
-    acts = {
-        (stem(word, "en"),)
-        for kind in builtin_types()
-        if kind.name in narrowed
-        for word in " ".join([*kind.name.split("_"), *kind.phrases]).split()
-    }
-    act = next((each for each in wording.ranked() if each in acts and wording.spread(each) > 1), ())
-    if act and not acts & {(word,) for word in chosen[0]}:
-        texts[0] += f" {wording.text(act)}"
-    elif len(chosen[0]) == 1 and wording.is_vague(chosen[0]):
-        pair = " ".join(sorted(texts[:2], key=wording.position))
-        texts[:2] = [pair if texts[1:] else wording.text(wording.extended(chosen[0]))]
-    name = "_".join(texts[0].replace("’", "").replace("'", "").split())[:_LONGEST_NAME]
-    return Suggestion(f"new_{name}" if name in BUILTIN_NAMES else name, texts)
+
+    def merit(phrase: _Phrase) -> float:
+        gain = sum(shares[key] - _WORTH_NAMING for key in sorted(phrase.stems))
+        return round(gain - _WORD_COST * len(phrase.text.split()), 6)
+
+    whole = [phrase for phrase in map(_whole, reports) if phrase.stems]
+    ranked = sorted([*phrases, *whole], key=merit, reverse=True)
+    best = ranked[0]
+    # One word seldom does: "pipeline" lacks what befell it, and "poisoned" lacks who was.
+    is_enough = sum(each.stems == best.stems for each in whole) >= _ALONE * len(whole)
+    if len(best.stems) == 1 and not is_enough:
+        uncut = {each.text for each in whole} | {k for each in reports for k in each.keywords}
+        best = next((p for p in ranked if best.stems < p.stems and p.text in uncut), best)
+    longer = (each.text for each in sorted(whole, key=merit, reverse=True) if len(each.stems) > 1)
+    name, texts = best.text, list(dict.fromkeys([best.text, *longer]))
+    name = "_".join(regex.sub("['’]", "", name).replace("-", " ").split())[:_LONGEST_NAME]
+    return Suggestion(f"new_{name}" if name in BUILTIN_NAMES else name, texts[:_MOST_PHRASES])
 
 
-class _Wording:
-    """The runs of plain words in some incidents' reports, by their stems."""
-
-    def __init__(self, incidents: Sequence[Sequence[str]], everyday: Everyday) -> None:
-        self._users: dict[_Stems, dict[int, float]] = defaultdict(dict)
-        self._forms: dict[_Stems, Counter[str]] = defaultdict(Counter)
-        self._places: dict[str, list[int]] = defaultdict(list)
-        self._english: set[_Stems] = set()
-        self._rarity: dict[str, float] = {}
-        self._weights: dict[str, float] = {}
-        for number, texts in enumerate(incidents):
-            for text in texts:
-                language = guess_language(text)
-                headline = text.partition(". ")[0].lower()
-                for place, words in enumerate(_phrases(text, language)):
-                    stems, form = tuple(stem(word, language) for word in words), " ".join(words)
-                    use = 1 + _HEADLINE * (form in headline)
-                    self._users[stems][number] = max(use, self._users[stems].get(number, 0))
-                    self._forms[stems][form] += 1 + len(incidents) * (language == "en")
-                    self._english.update([stems] * (language == "en"))
-                    self._places[form].append(place)
-                    if len(stems) == 1 and stems[0] not in self._weights:
-                        rarity = _WEIGHTLESS - max(zipf_frequency(form, language), _RAREST)
-                        self._rarity[stems[0]] = rarity
-                        self._weights[stems[0]] = rarity / (
-                            1 + everyday.word_share(stems[0]) / _USUAL
-                        )
-
-    def ranked(self) -> list[_Stems]:
-        """In English if any report is. Other languages add to the stems that they share."""
-        usable = self._english or self._users
-        shared = [each for each in usable if self.spread(each) > 1] or list(usable)
-        return sorted(shared, key=lambda phrase: (-self.merit(phrase), phrase))
-
-    def extended(self, word: _Stems) -> _Stems:
-        """The best pair that has this word, though only one report may use it."""
-        pairs = (each for each in self._english or self._users if each[1:] and not each[2:])
-        return max(sorted(each for each in pairs if word[0] in each), key=self.merit, default=word)
-
-    def spread(self, phrase: _Stems) -> int:
-        return len(self._users[phrase])
-
-    def merit(self, phrase: _Stems) -> float:
-        best, *others = sorted((self._weights[word] for word in phrase), reverse=True)
-        return (sum(self._users[phrase].values()) - 0.5) * (best + _FURTHER_WORDS * sum(others))
-
-    def is_vague(self, phrase: _Stems) -> bool:
-        """Whether it is too common a word to be a name by itself."""
-        return self._rarity[phrase[0]] < _WEIGHTLESS - _RAREST - 0.5
-
-    def position(self, text: str) -> float:
-        return sum(self._places[text]) / len(self._places[text])
-
-    def text(self, phrase: _Stems) -> str:
-        forms = self._forms[phrase]
-        return min(forms, key=lambda form: (-forms[form], len(form), form))
+def _uses(reports: Sequence[Report]) -> dict[str, float]:
+    mentioned = (word_stems(each.summary, guess_language(each.summary)) for each in reports)
+    marked = (keyword_stems(each.keywords, each.summary) for each in reports)
+    uses = {key: _MERE_MENTION for stems in mentioned for key in stems}
+    return uses | {key: 1.0 for stems in marked for key in stems}
 
 
-def _phrases(text: str, language: Language) -> Iterator[list[str]]:
-    def is_content(word: str | None) -> bool:
-        return bool(word and len(word) > 2 and zipf_frequency(word, language) < _EMPTY)
-
-    for has_content, run in groupby(mark_particulars(text), is_content):
-        words = list(filter(None, run)) if has_content else []
+def _phrases(report: Report) -> Iterator[_Phrase]:
+    """Each run of its keywords' words that begins and ends with one that says something."""
+    language = guess_language(report.summary)
+    for keyword in report.keywords:
+        words = _WORD.findall(keyword)
         for start in range(len(words)):
             for end in range(start + 1, min(start + _MOST_WORDS, len(words)) + 1):
-                yield words[start:end]
+                if is_content(words[start], language) and is_content(words[end - 1], language):
+                    yield _phrase(words[start:end], report)
+
+
+def _whole(report: Report) -> _Phrase:
+    """Its best two keywords in the report's order, unless one repeats a word of the other."""
+    first, *others = report.keywords
+    stems = keyword_stems([first], report.summary)
+    apart = [each for each in others if stems.isdisjoint(keyword_stems([each], report.summary))]
+    words = _WORD.findall(" ".join(sorted([first, *apart[:1]], key=report.summary.lower().find)))
+    return _phrase(words, report)
+
+
+def _phrase(words: Sequence[str], report: Report) -> _Phrase:
+    return _Phrase(" ".join(words), frozenset(keyword_stems(words, report.summary)))

@@ -32,10 +32,10 @@ def similarity(vectors: Floats, others: Floats) -> Floats:
 
 
 class KindIndex:
-    """Holds the events of one encoder, since vectors from two cannot be compared."""
+    """Holds the events of one kind model, since vectors from two cannot be compared."""
 
-    def __init__(self, encoder: str, width: int) -> None:
-        self.encoder = encoder
+    def __init__(self, kind_model: str, width: int) -> None:
+        self.kind_model = kind_model
         blanks = (np.zeros(1, dtype) for dtype in (np.int32, np.int64, np.bool_))
         self._table = Table(np.zeros(width, np.float32), *blanks)
         self.ids = self._table.ids

@@ -14,21 +14,21 @@ class Live:
         self.signatures: dict[str, Signature] = {}
         self.calendar = Calendar()
         self.everyday_kinds: dict[str, str] = {}  # of the unclassified events that have one
-        self.kinds: dict[str, KindIndex] = {}  # by encoder
+        self.kinds: dict[str, KindIndex] = {}  # by kind model
 
     def everyday_of(self, index: KindIndex) -> Everyday:
-        return self.everyday.under(index.encoder, index.vectors.shape[1])
+        return self.everyday.under(index.kind_model, index.vectors.shape[1])
 
     def put(self, event_id: str, signature: Signature | None) -> None:
         if old := self.signatures.pop(event_id, None):
             self.calendar.remove(old, self._series(old))
             self.everyday_kinds.pop(event_id, None)
-            self.kinds[old.embedding.encoder].remove(old)
+            self.kinds[old.embedding.kind_source].remove(old)
         if signature:
-            encoder = signature.embedding.encoder
-            if encoder not in self.kinds:
-                self.kinds[encoder] = KindIndex(encoder, len(unpack(signature.embedding.kind)))
-            self.signatures[event_id], index = signature, self.kinds[encoder]
+            model = signature.embedding.kind_source
+            if model not in self.kinds:
+                self.kinds[model] = KindIndex(model, len(unpack(signature.embedding.kind)))
+            self.signatures[event_id], index = signature, self.kinds[model]
             index.add(signature)
             if signature.type == UNCLASSIFIED and signature.is_incident and signature.is_news:
                 kind = self.everyday_of(index).kind_of(index.vectors[index.rows[event_id]])

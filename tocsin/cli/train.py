@@ -8,7 +8,7 @@ from tocsin.cli.setting_flags import pass_settings
 from tocsin.settings import MINILM, Settings
 
 # Each task, with the passes that its shipped model had. The gate is fitted in one.
-_EPOCHS = {"classifier": 4, "gate": 1, "causes": 4, "reader": 3}
+_EPOCHS = {"classifier": 4, "gate": 1, "causes": 4, "reader": 3, "kinds": 4}
 _SCORERS = ("linker", "grouping", "added", "everyday")
 
 
@@ -53,8 +53,8 @@ def train(
 ) -> None:
     """Train a model on labelled JSON Lines files, or on desks.
 
-    TASK is reader, classifier (detection and types), gate, causes, linker, grouping, added
-    (types added at run time) or everyday (what is no emerging type).
+    TASK is reader, classifier (detection and types), gate, causes, linker, grouping, kinds (what
+    happened in a report), added (types added at run time) or everyday (what is no emerging type).
     The setting of the same name puts the result to use.
 
     \b

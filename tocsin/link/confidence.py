@@ -2,10 +2,10 @@
 
 import math
 
-from tocsin.link.settle import LEAST_NEWS, Consensus
+from tocsin.link.settle import Consensus
 from tocsin.schemas.event import EventStatus
 from tocsin.schemas.registry import BUILTIN_NAMES
-from tocsin.schemas.report import LEAST_FIT
+from tocsin.schemas.report import LEAST_FIT, LEAST_NEWS
 from tocsin.stages.families import STRATEGIC, UNREST
 from tocsin.stages.geography import FINENESS
 from tocsin.stages.scorers import Evidence, Scorers

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import Any, Literal
 
-from tocsin.link.settle import LEAST_NEWS, Consensus
+from tocsin.link.settle import Consensus
 from tocsin.link.titles import choose_title, plain_title
 from tocsin.schemas.event import Event, Location, TollChange
-from tocsin.schemas.report import Report, Scene
+from tocsin.schemas.report import LEAST_NEWS, Report, Scene
 from tocsin.schemas.review import Doubt, Facts, Review, arrival_of
 from tocsin.schemas.spans import Cause, Span
 from tocsin.stages.geography import APART, FINENESS, nearness

@@ -9,22 +9,21 @@ from tocsin.link.corrected import corrected, doubts
 from tocsin.link.live import LiveEvents
 from tocsin.link.profile import Profile
 from tocsin.link.record import write_event
-from tocsin.link.settle import LEAST_NEWS
 from tocsin.schemas.event import WITHDRAWN
 from tocsin.schemas.ledger import Assignment, Members, Published, Signature, content_of, scoring_of
 from tocsin.schemas.registry import Registry
-from tocsin.schemas.report import Report
+from tocsin.schemas.report import LEAST_NEWS, Report
 from tocsin.schemas.review import Doubts
 from tocsin.schemas.tables import ASSIGNMENTS, CORRECTIONS, DOUBTS, EVENTS, LIVE, MEMBERS, REPORTS
 from tocsin.stages.pending import Pending
 from tocsin.stages.protocols import LostRecordError
 from tocsin.stages.scorers import Scorers
+from tocsin.text.keywords import keyword_stems
 
 _MOST_OUTLETS = 10
 _MOST_WORDED = 2
-_LIKELY_INCIDENT = 0.55
+_LIKELY_INCIDENT = 0.4
 _OTHER_SORT = 0.7
-_SURE_INCIDENT = 0.9
 _LEAST_OTHER_NEWS = 0.15
 
 
@@ -195,7 +194,10 @@ def signature_of(cluster: Cluster, touched: int) -> Signature:
         embedding=profile.embedding,
         is_incident=bool(own),
         is_news=any(map(_is_news, consensus.news)),
-        words=dict(sorted(each for report in own[:_MOST_WORDED] for each in report.words.items())),
+        everyday=round(sum(report.everyday for report in own) / max(len(own), 1), 3),
+        keywords=sorted(
+            {key for r in own[:_MOST_WORDED] for key in keyword_stems(r.keywords, r.summary)}
+        ),
     )
 
 
@@ -206,9 +208,7 @@ def _is_news(report: Report) -> bool:
 
 
 def _is_about_an_incident(report: Report) -> bool:
-    typing = report.typing
-    is_likely = _is_news(report) and typing.conflict + typing.other >= _LIKELY_INCIDENT
-    return not report.in_passing and (is_likely or typing.other >= _SURE_INCIDENT)
+    return not report.in_passing and report.notable + report.everyday >= _LIKELY_INCIDENT
 
 
 def _outlets(reports: Sequence[Report]) -> dict[str, date]:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Set
 
 from tocsin.link.profile import Profile
-from tocsin.link.settle import LEAST_NEWS
+from tocsin.schemas.report import LEAST_NEWS
 from tocsin.stages.agreement import type_agreement
 from tocsin.stages.geography import APART, apart_km, nearness
 from tocsin.stages.scorers import Evidence, Scorers

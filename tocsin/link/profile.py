@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 from tocsin.link.owners import owner
 from tocsin.link.settle import Consensus
 from tocsin.schemas.event import Location
-from tocsin.schemas.report import Embedding, Report
+from tocsin.schemas.report import Report
 from tocsin.schemas.vector import pack, unpack, unpack_all
 from tocsin.stages.families import by_family
 from tocsin.text.calendar_words import WEEKDAYS
@@ -28,16 +28,17 @@ class Profile:
         self.anchor = Consensus([*reports[:_FIRST], *reports[-_LAST:]] if is_large else reports)
         news, sample = self.anchor.news, self.anchor.reports
         # Midway through a change of encoder, an event holds vectors of both.
-        encoder = reports[-1].embedding.encoder
-        alike = [r.embedding for r in news if r.embedding.encoder == encoder] or [
-            reports[-1].embedding
-        ]
+        last = reports[-1].embedding
+        alike = [r.embedding for r in news if r.embedding.encoder == last.encoder] or [last]
         self.stories = unpack_all([embedding.story for embedding in alike])
         self.embedding = alike[0]
         if len(alike) > 1:
-            kinds = unpack_all([embedding.kind for embedding in alike])
+            last = alike[-1]
+            kinds = unpack_all(
+                [each.kind for each in alike if each.kind_source == last.kind_source]
+            )
             story, kind = pack(self.stories.sum(0)), pack(kinds.sum(0))
-            self.embedding = Embedding(encoder=encoder, story=story, kind=kind)
+            self.embedding = last.model_copy(update={"story": story, "kind": kind})
         self.centre = unpack(self.embedding.story)
         self.news = max(report.news for report in news)
         self.keys = {report.article.key for report in sample}

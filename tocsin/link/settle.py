@@ -10,14 +10,13 @@ from tocsin.link.copies import by_source
 from tocsin.link.tolls import Toll, add_late_deaths, settle_toll
 from tocsin.schemas.event import MOST_NAMED, UNCLASSIFIED, Party
 from tocsin.schemas.registry import BUILTIN_NAMES
-from tocsin.schemas.report import LEAST_FIT, Report, Scene
+from tocsin.schemas.report import LEAST_FIT, LEAST_NEWS, Report, Scene
 from tocsin.schemas.spans import Cause
 from tocsin.stages.geography import FINENESS, nearness
 from tocsin.text.terms import distinct
 
 T = TypeVar("T")
 
-LEAST_NEWS = 0.5
 _BLOODLESS = frozenset(
     """peaceful_protest protest_with_intervention arrests agreement change_to_group_activity
     headquarters_or_base_established non_violent_transfer_of_territory""".split()

@@ -13,12 +13,13 @@ from tocsin.models.device import pick_device
 from tocsin.models.encoder import Encoder
 from tocsin.models.gate import Gate
 from tocsin.models.hub import fetch
+from tocsin.models.kinds import KindModel
 from tocsin.models.network import open_network
 from tocsin.models.nli import Entailer
 from tocsin.models.reader import Reader
 from tocsin.models.tagger import Tagger
 from tocsin.schemas.base import digest
-from tocsin.schemas.readings import Passage, Reading, Relation, SentenceReading
+from tocsin.schemas.readings import KindReading, Passage, Reading, Relation, SentenceReading
 from tocsin.schemas.vector import Floats
 from tocsin.settings import Settings
 
@@ -50,6 +51,11 @@ class TransformerModels:
         return _fingerprint(self._settings.encoder)
 
     @cached_property
+    def kind_model(self) -> str:
+        checkpoint = Checkpoint.load("kinds", self._settings.kinds)
+        return digest(checkpoint.fingerprint)
+
+    @cached_property
     def entailer(self) -> str:
         return _fingerprint(self._settings.nli)
 
@@ -59,7 +65,7 @@ class TransformerModels:
 
     def load(self) -> None:
         """Load what `run` needs now, so that a missing model is not blamed on an article."""
-        for name in ("_gate", "_classifier", "_reader", "_encoder", "_entailer"):
+        for name in ("_gate", "_classifier", "_reader", "_kinds", "_encoder", "_entailer"):
             getattr(self, name)
 
     def passes_gate(self, texts: Sequence[str], *, wide: bool = False) -> list[bool]:
@@ -70,6 +76,9 @@ class TransformerModels:
 
     def read_passages(self, passages: Sequence[Passage]) -> list[list[SentenceReading]]:
         return self._reader.read(passages) if passages else []
+
+    def read_kinds(self, texts: Sequence[str]) -> list[KindReading]:
+        return self._kinds.read(texts) if texts else []
 
     def encode(self, texts: Sequence[str]) -> Floats:
         return self._encoder.encode(texts)
@@ -95,6 +104,11 @@ class TransformerModels:
         checkpoint = Checkpoint.load("reader", self._settings.reader)
         network = open_network(checkpoint, self._device, fast=self._fast)
         return Reader(network, checkpoint.record.labels)
+
+    @_loaded_once
+    def _kinds(self) -> KindModel:
+        checkpoint = Checkpoint.load("kinds", self._settings.kinds)
+        return KindModel(open_network(checkpoint, self._device, fast=self._fast))
 
     @_loaded_once
     def _encoder(self) -> Encoder:

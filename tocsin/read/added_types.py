@@ -1,42 +1,43 @@
-"""Types that were added at run time, which no model was trained on.
+"""Types that were added at run time, from phrases and examples.
 
-A quick scorer picks the reports that are worth the NLI model's time, and a second weighs its
-answer. The type's examples then correct both, most of all for reports that are like them.
+A quick scorer weighs what the kind model says. Where that leaves doubt, the NLI model is asked,
+and a second scorer weighs both. The type's examples then correct them, most of all for reports
+that are like those examples.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
+from textwrap import shorten
 from typing import NamedTuple, Self
 
 import numpy as np
-import regex
 from wordfreq import zipf_frequency
 
 from tocsin.read.embedding import Embedder
 from tocsin.read.entailment import Question
-from tocsin.schemas.registry import EventType, builtin_types
-from tocsin.schemas.report import LEAST_FIT, Report, Typing
+from tocsin.schemas.readings import KIND_SCALE
+from tocsin.schemas.registry import EventType
+from tocsin.schemas.report import LEAST_FIT, LEAST_NEWS, Report, Typing
 from tocsin.schemas.vector import Floats, unit, unpack
 from tocsin.stages.protocols import Models
 from tocsin.stages.scorers import Doubles, Evidence, Scorers, expit, logit
+from tocsin.text.cleaning import clean
 from tocsin.text.language import guess_language
-from tocsin.text.sentences import split_text
-from tocsin.text.stems import stem
+from tocsin.text.sentences import after_opening
+from tocsin.text.stems import word_stems
 
-_WORD = regex.compile(r"[\p{L}\p{M}]+")
 _LATIN = ("en", "es", "pt", "fr")  # the NLI model only guesses at the other scripts
 _WEIGHTLESS = 6  # on the Zipf scale
-_PHRASES_PUT = 2
-_ENTAILED = 0.9  # after such an answer, no other phrase is put
-_NEAR = 0.2  # cosines
-_NEAR_OPENING = 0.3
-_NARROWED = 0.4
-_EXAMPLE_HANDICAP = 0.15  # two reports are more alike than a report and a phrase
-_HOPELESS = -3.5  # log-odds that no answer of the NLI model would make up for
-_CERTAIN = 3.0
+_LEAD_LENGTH = 260  # characters of a summary that the NLI model reads, since more adds only time
+_ENTAILED = 0.5  # after such an answer, no other phrase is put
+# The kind model's log-odds for an opening: the least at which a report is scored at all,
+# and the least at which an article is read although the detector passed it over.
+_NEAR, _NEAR_OPENING = -4.5, -1.5
+# The quick scorer's log-odds. Between these the NLI model is put one phrase, and then two.
+_HOPELESS, _DOUBTFUL, _CERTAIN = -2.1, -1.1, 2.0
 _LEAST_DOUBT = 0.001  # so that only an analyst's answer is 1
 # The examples' kernel: the variance of an error that all reports share, and of a local one.
-_SHARED, _LOCAL, _SHARPNESS = 1.0, 8.0, 4.0
+_SHARED, _LOCAL, _SHARPNESS = 2.0, 16.0, 4.0
 _NEWTON_STEPS = 30
 
 
@@ -44,12 +45,29 @@ class Subject(NamedTuple):
     """What is needed of a report to type it."""
 
     summary: str
-    kind: Floats  # the embedding of its gist
+    kind: Floats  # the embedding of its summary
     typing: Typing
+    sentences: Sequence[str] = ()
+    news: float = 1
+    details: bytes | None = None  # the embedding of the rest, which may name the weapon or target
 
     @classmethod
     def of(cls, report: Report) -> Self:
-        return cls(report.summary, unpack(report.embedding.kind), report.typing)
+        vector, sentences = unpack(report.embedding.kind), [each.text for each in report.sentences]
+        return cls(report.summary, vector, report.typing, sentences, report.news, report.details)
+
+    @property
+    def follows_up(self) -> bool:
+        """Then it has little say in its event's type, and is not worth the NLI model's time."""
+        return self.news < LEAST_NEWS and self.typing.fit >= LEAST_FIT
+
+
+class Likeness(NamedTuple):
+    """What the quick scorer is told of a report, and what the NLI model would be asked."""
+
+    evidence: Evidence
+    passage: str  # the lead or the details, whichever is more like the type
+    phrases: list[str]  # the closest first
 
 
 Ask = Callable[[Iterable[Question]], Mapping[Question, float]]
@@ -60,23 +78,20 @@ class AddedType:
         self, kind: EventType, models: Models, embedder: Embedder, scorers: Scorers, ask: Ask
     ) -> None:
         self.kind = kind
-        self._models, self._embedder, self._ask = models, embedder, ask
+        self._models, self._ask = models, ask
         self._quick, self._full = scorers.by_name["quick"], scorers.by_name["full"]
-        self._phrases = embedder.vectors(kind.phrases)
-        self._centre = unit(np.sum(list(self._phrases.values()), axis=0))
-        builtin = embedder.vectors(phrase for each in builtin_types() for phrase in each.phrases)
-        # A report that is like these is less likely to be of this type, unless it narrows them.
-        others = [vector for vector in builtin.values() if vector @ self._centre < _NARROWED]
-        self._builtin = np.array(others, np.float32).reshape(-1, len(self._centre))
+        phrases = embedder.kinds(kind.phrases)
+        self._phrases = np.stack([phrase.vector for phrase in phrases])
+        self._biases = np.array([phrase.bias for phrase in phrases])
+        self._centre = unit(self._phrases.sum(0))
         self._readings = models.read([*kind.phrases, *kind.examples])
         self._words = list(map(_weighted_stems, kind.phrases))
-        self._readable = [phrase for phrase in kind.phrases if guess_language(phrase) in _LATIN]
+        self._readable = {phrase for phrase in kind.phrases if guess_language(phrase) in _LATIN}
         self._answers = dict.fromkeys(kind.examples, 1.0) | dict.fromkeys(
             kind.counter_examples, 0.0
         )
-        vectors = map(unpack, embedder.kinds(list(map(split_text, self._answers))))
-        self._answered = np.array(list(vectors), np.float32).reshape(-1, len(self._centre))
-        self._examples = self._answered[np.array(list(self._answers.values())) > 0]
+        vectors = [each.vector for each in embedder.kinds(list(self._answers))]
+        self._answered = np.array(vectors, np.float32).reshape(-1, len(self._centre))
 
     def opens_for(self, vector: Floats) -> bool:
         """Whether an article's opening is near enough to be read, whatever the detector says."""
@@ -89,15 +104,11 @@ class AddedType:
     def is_near(self, subject: Subject) -> bool:
         return self.allows(subject.typing) and self._nearness(subject.kind) >= _NEAR
 
-    @staticmethod
-    def is_worth_asking(log_odds: float) -> bool:
-        return _HOPELESS < log_odds < _CERTAIN
-
     def chances(self, subjects: Sequence[Subject], entailed: Sequence[dict[str, float]]) -> Doubles:
         """NaN for one that is plainly not of this type. `entailed` gains the NLI answers."""
         chances = np.full(len(subjects), np.nan)
         near = [n for n, each in enumerate(subjects) if self.is_near(each)]
-        corrections = [self.correction(subjects[n].kind) for n in near]
+        corrections = [self._correction(subjects[n].kind) for n in near]
         odds = self._log_odds([subjects[n] for n in near], [entailed[n] for n in near], corrections)
         chances[near] = np.where(odds > _HOPELESS, expit(odds).clip(max=1 - _LEAST_DOUBT), np.nan)
         for n, subject in enumerate(subjects):
@@ -106,21 +117,7 @@ class AddedType:
 
     def guess(self, subject: Subject) -> float:
         """The log-odds without the NLI model."""
-        return self._quick(self.evidence(subject)) + self.correction(subject.kind)
-
-    def evidence(self, subject: Subject) -> Evidence:
-        typing, vector, language = subject.typing, subject.kind, guess_language(subject.summary)
-        stems = {stem(word, language) for word in _WORD.findall(subject.summary.lower())}
-        return {
-            "bias": 1,
-            "phrases": float(self._centre @ vector),
-            "closest": max(float(phrase @ vector) for phrase in self._phrases.values()),
-            "builtin": float((self._builtin @ vector).max(initial=0)),
-            "words": max(sum(own[key] for key in own if key in stems) for own in self._words),
-            "foreign": language != "en",
-            "other_sort": self.other_sort(typing),
-            "no_incident": max(1 - typing.conflict - typing.other, 0),
-        }
+        return self._quick(self.likeness(subject).evidence) + self._correction(subject.kind)
 
     def other_sort(self, typing: Typing) -> float:
         """How far the detector takes only one of the report and the type for conflict.
@@ -131,27 +128,63 @@ class AddedType:
         return sum(gaps) / len(gaps)
 
     def entailment(
-        self, subjects: Sequence[Subject], entailed: Sequence[dict[str, float]]
+        self,
+        likenesses: Sequence[Likeness],
+        odds: Iterable[float],
+        entailed: Sequence[dict[str, float]],
     ) -> list[Evidence]:
-        """What the NLI model says of the closest phrases, for each that it can read."""
-        phrases = [self._phrases_to_put(subject) for subject in subjects]
-        best = [0.0] * len(subjects)
-        for turn in range(_PHRASES_PUT):
+        """What the NLI model says of the closest phrases, for each that is worth its time."""
+        phrases = [
+            each.phrases[: 1 + bool(quick > _DOUBTFUL)] if _HOPELESS < quick < _CERTAIN else []
+            for each, quick in zip(likenesses, odds, strict=True)
+        ]
+        best = [0.0] * len(likenesses)
+        for turn in range(max(map(len, phrases), default=0)):
             put = {
-                n: own[turn] for n, own in enumerate(phrases) if own[turn:] and best[n] < _ENTAILED
+                n: (likenesses[n].passage, own[turn])
+                for n, own in enumerate(phrases)
+                if own[turn:] and best[n] < _ENTAILED
             }
-            new = {n: (subjects[n].summary, p) for n, p in put.items() if p not in entailed[n]}
-            answers = self._ask(new.values())
-            for n, phrase in put.items():
-                if n in new:
-                    entailed[n][phrase] = answers[new[n]]
+            answers = self._ask(pair for n, pair in put.items() if pair[1] not in entailed[n])
+            for n, (passage, phrase) in put.items():
+                if phrase not in entailed[n]:
+                    entailed[n][phrase] = answers[passage, phrase]
                 best[n] = max(best[n], entailed[n][phrase])
         return [
             {"entailed": logit(min(max(chance, 1e-3), 0.99))} if own else {}
             for chance, own in zip(best, phrases, strict=True)
         ]
 
-    def correction(self, vector: Floats) -> float:
+    def likeness(self, subject: Subject) -> Likeness:
+        details = after_opening(list(map(clean, subject.sentences))) if subject.details else ""
+        later = unpack(subject.details) if subject.details else subject.kind
+        language = guess_language(subject.summary)
+        stems = word_stems(f"{subject.summary} {details}", language)
+        gain = max(KIND_SCALE * float(self._centre @ (later - subject.kind)), 0)
+        by_phrase = self._by_phrase(later if gain else subject.kind)
+        evidence = {
+            "bias": 1,
+            "phrases": KIND_SCALE * float(self._centre @ subject.kind) + self._biases.mean(),
+            "closest": float(self._by_phrase(subject.kind).max()),
+            "details": gain,
+            "words": max(sum(own[key] for key in own if key in stems) for own in self._words),
+            "foreign": language != "en",
+            "other_sort": self.other_sort(subject.typing),
+        }
+        lead = shorten(subject.summary, _LEAD_LENGTH, placeholder="") or subject.summary
+        ranked = (self.kind.phrases[n] for n in np.argsort(-by_phrase, kind="stable"))
+        is_asked = language in _LATIN and not subject.follows_up
+        phrases = [phrase for phrase in ranked if is_asked and phrase in self._readable]
+        return Likeness(evidence, details if gain else lead, phrases)
+
+    def _by_phrase(self, vector: Floats) -> Doubles:
+        odds: Doubles = KIND_SCALE * (self._phrases @ vector) + self._biases
+        return odds
+
+    def _nearness(self, vector: Floats) -> float:
+        return float(self._by_phrase(vector).max()) + self._correction(vector)
+
+    def _correction(self, vector: Floats) -> float:
         if not self._answers:
             return 0
         return float(self._kernel(self._answered @ vector) @ self._weights)
@@ -185,30 +218,19 @@ class AddedType:
         entailed: Sequence[dict[str, float]],
         corrections: Sequence[float],
     ) -> Doubles:
-        evidence = list(map(self.evidence, subjects))
-        odds: Doubles = np.array([self._quick(each) for each in evidence]) + corrections
-        unsure = [n for n, each in enumerate(odds) if self.is_worth_asking(each)]
-        answers = self.entailment([subjects[n] for n in unsure], [entailed[n] for n in unsure])
-        for n, answer in zip(unsure, answers, strict=True):
+        likenesses = list(map(self.likeness, subjects))
+        odds: Doubles = np.array([self._quick(each.evidence) for each in likenesses]) + corrections
+        for n, answer in enumerate(self.entailment(likenesses, odds, entailed)):
             if answer:
-                odds[n] = self._full({**evidence[n], **answer}) + corrections[n]
+                odds[n] = self._full({**likenesses[n].evidence, **answer}) + corrections[n]
         return odds
-
-    def _phrases_to_put(self, subject: Subject) -> list[str]:
-        if guess_language(subject.summary) not in _LATIN:
-            return []
-        return sorted(self._readable, key=lambda phrase: -(self._phrases[phrase] @ subject.kind))
-
-    def _nearness(self, vector: Floats) -> float:
-        to_examples = (self._examples @ vector).max(initial=0) - _EXAMPLE_HANDICAP
-        return float(max(to_examples, *(phrase @ vector for phrase in self._phrases.values())))
 
 
 def _weighted_stems(phrase: str) -> dict[str, float]:
     """Each word's share of the phrase, by its rarity."""
     language = guess_language(phrase)
     weights = {
-        stem(word, language): max(_WEIGHTLESS - max(zipf_frequency(word, language), 2), 0)
-        for word in _WORD.findall(phrase.lower())
+        key: max(_WEIGHTLESS - max(zipf_frequency(word, language), 2), 0)
+        for key, word in word_stems(phrase, language).items()
     }
     return {key: weight / (sum(weights.values()) or 1) for key, weight in weights.items()}

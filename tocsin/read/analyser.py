@@ -8,7 +8,7 @@ from tocsin.read.added_types import Subject
 from tocsin.read.causes import find_causes
 from tocsin.read.detection import LEAST_INCIDENT, Detector, pooled
 from tocsin.read.draft import Draft
-from tocsin.read.embedding import Embedder
+from tocsin.read.embedding import Embedder, Told
 from tocsin.read.reading import read_drafts
 from tocsin.read.reports import build_report
 from tocsin.read.resources import Resources
@@ -17,8 +17,7 @@ from tocsin.read.typer import Typer, unscored
 from tocsin.schemas.article import Arrival, Article
 from tocsin.schemas.event import Annotation
 from tocsin.schemas.registry import Registry
-from tocsin.schemas.report import Report, Typing
-from tocsin.schemas.vector import unpack
+from tocsin.schemas.report import Report, Typing, embedding_models
 from tocsin.stages.protocols import EmbeddingCache, Models
 from tocsin.text.cleaning import clean
 
@@ -35,7 +34,8 @@ class Analyser:
 
     @property
     def encoder(self) -> str:
-        return self._models.encoder
+        """A fingerprint of both models that embed."""
+        return embedding_models(self._models.encoder, self._models.kind_model)
 
     def analyse(self, arrivals: Sequence[Arrival], registry: Registry) -> list[Report]:
         """The reports of these articles, in order."""
@@ -55,22 +55,14 @@ class Analyser:
 
     def rescore(self, reports: Sequence[Report], registry: Registry) -> list[Report]:
         """Stored reports under the present types and encoder. One that is spared is not copied."""
-        typer = self._typer(registry)
-        moved = [report for report in reports if report.embedding.encoder != self.encoder]
-        fresh = self._embedder.embed([[clean(q.text) for q in r.sentences] for r in moved])
-        moved = [r.model_copy(update={"embedding": e}) for r, e in zip(moved, fresh, strict=True)]
-        kept = [report for report in reports if report.embedding.encoder == self.encoder]
-        typings = [
-            *typer.score(list(map(Subject.of, moved))),
-            *typer.rescore(list(map(Subject.of, kept))),
+        moved = self._embedded_again([r for r in reports if r.embedding.models != self.encoder])
+        reports = [moved.get(report.id, report) for report in reports]
+        typings = self._typer(registry).rescore(list(map(Subject.of, reports)))
+        rescored = [
+            report if typing is report.typing else report.model_copy(update={"typing": typing})
+            for report, typing in zip(reports, typings, strict=True)
         ]
-        rescored = {
-            report.id: report
-            if typing is report.typing
-            else report.model_copy(update={"typing": typing})
-            for report, typing in zip([*moved, *kept], typings, strict=True)
-        }
-        return [rescored[report.id] for report in reports]
+        return [each.checked(registry.version) if each.id in moved else each for each in rescored]
 
     def annotate(self, articles: Sequence[Article], registry: Registry) -> list[Annotation]:
         """The first report of each article, whatever detection says, and all of its causes."""
@@ -114,16 +106,34 @@ class Analyser:
 
     def _reports(self, stories: Sequence[Story], detector: Detector, typer: Typer) -> list[Report]:
         readings = detector.read(story.summary for story in stories)
-        embeddings = self._embedder.embed([story.texts for story in stories])
+        embedded = self._embedder.embed([Told(story.summary, story.texts) for story in stories])
         subjects = [
             Subject(
                 story.summary,
-                unpack(embedding.kind),
-                unscored(story.weigh(reading), filtered=story.draft.arrival.keep_all),
+                each.kind.vector,
+                unscored(story.weigh(reading, each.kind), filtered=story.draft.arrival.keep_all),
+                story.texts,
+                round(story.news, 3),
+                each.details,
             )
-            for story, reading, embedding in zip(stories, readings, embeddings, strict=True)
+            for story, reading, each in zip(stories, readings, embedded, strict=True)
         ]
-        return list(map(build_report, stories, embeddings, typer.score(subjects)))
+        return list(map(build_report, stories, embedded, typer.score(subjects)))
+
+    def _embedded_again(self, reports: Sequence[Report]) -> dict[str, Report]:
+        """Their types stay as they were, so that a new model moves no event unasked."""
+        told = [
+            Told(
+                report.summary,
+                [clean(quote.text) for quote in report.sentences],
+                report.embedding.story
+                if report.embedding.encoder == self._models.encoder
+                else None,
+            )
+            for report in reports
+        ]
+        pairs = zip(reports, self._embedder.embed(told), strict=True)
+        return {report.id: report.model_copy(update=each.fields) for report, each in pairs}
 
     def _typer(self, registry: Registry) -> Typer:
         typer = self._last_typer  # read once, since another thread may replace it
@@ -136,9 +146,9 @@ class Analyser:
     def _want_added(self, drafts: Sequence[Draft], typer: Typer) -> None:
         """The detector knows nothing of added types, so what is near one goes on regardless."""
         if typer.added:
-            kinds = self._embedder.kinds([draft.texts_at(draft.opening) for draft in drafts])
+            kinds = self._embedder.kinds([draft.summary(draft.opening) for draft in drafts])
             for draft, kind in zip(drafts, kinds, strict=True):
-                draft.is_wanted |= any(added.opens_for(unpack(kind)) for added in typer.added)
+                draft.is_wanted |= any(added.opens_for(kind.vector) for added in typer.added)
 
 
 def _is_incident(typing: Typing) -> bool:

@@ -8,6 +8,7 @@ from tocsin.stages.protocols import Models
 
 # Low, because what fits no type yet looks only somewhat like an incident.
 LEAST_INCIDENT = 0.3
+WORTH_READING = 0.05  # the chance of an incident in an opening
 
 
 def pooled(chances: Sequence[float]) -> float:

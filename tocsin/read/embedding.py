@@ -1,25 +1,46 @@
 """Embeds texts through the cache."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+import json
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from tocsin.read.caching import cached
 from tocsin.schemas.base import digest
+from tocsin.schemas.readings import KindReading
 from tocsin.schemas.report import Embedding
 from tocsin.schemas.vector import Floats, pack, unpack
-from tocsin.stages.gist import gist
 from tocsin.stages.protocols import EmbeddingCache, Models
+from tocsin.text.sentences import after_opening
 
 # News puts what matters first, so later sentences count for less.
 _STORY_WEIGHTS = np.array([1.0, 1.0, 0.6, 0.4, 0.3], np.float32)
 
 
-class NoCache:
-    def get_vectors(self, keys: Collection[str]) -> dict[str, bytes]:
-        return {}
+class Told(NamedTuple):
+    """The text of a report."""
 
-    def put_vectors(self, vectors: Mapping[str, bytes]) -> None:
-        pass
+    summary: str
+    sentences: Sequence[str]
+    story: bytes | None = None  # its embedding, if the present encoder has made one
+
+
+class Embedded(NamedTuple):
+    embedding: Embedding
+    kind: KindReading
+    details: bytes | None
+
+    @property
+    def fields(self) -> dict[str, Any]:
+        """Those that a report takes from it."""
+        return {
+            "embedding": self.embedding,
+            "details": self.details,
+            "keywords": self.kind.keywords,
+            "notable": self.kind.notable,
+            "everyday": self.kind.everyday,
+        }
 
 
 class Embedder:
@@ -28,30 +49,46 @@ class Embedder:
         self._cache = cache
 
     def vectors(self, texts: Iterable[str]) -> dict[str, Floats]:
-        """Fresh vectors are rounded as cached ones are, so that a hit changes nothing."""
         keys = {text: f"{self._models.encoder}:{digest(text)}" for text in texts}
-        found = self._cache.get_vectors(keys.values()) if keys else {}
-        if missing := [text for text, key in keys.items() if key not in found]:
-            encoded = zip(missing, self._models.encode(missing), strict=True)
-            fresh = {keys[text]: pack(vector) for text, vector in encoded}
-            self._cache.put_vectors(fresh)
-            found = found | fresh
-        return {text: unpack(found[key]) for text, key in keys.items()}
+        found = cached(self._cache, keys, lambda new: map(pack, self._models.encode(new)))
+        return {text: unpack(vector) for text, vector in found.items()}
 
-    def kinds(self, stories: Sequence[Sequence[str]]) -> list[bytes]:
-        """For each run of sentences, what happened in it, apart from where and to whom."""
-        gists = [gist(sentences) for sentences in stories]
-        vectors = self.vectors(gists)
-        return [pack(vectors[text]) for text in gists]
+    def kinds(self, texts: Sequence[str]) -> list[KindReading]:
+        keys = {text: f"{self._models.kind_model}:{digest(text)}" for text in texts}
+        found = cached(self._cache, keys, lambda new: map(_packed, self._models.read_kinds(new)))
+        return [_unpacked(found[text]) for text in texts]
 
-    def embed(self, stories: Sequence[Sequence[str]]) -> list[Embedding]:
-        leads = [sentences[: len(_STORY_WEIGHTS)] for sentences in stories]
+    def embed(self, told: Sequence[Told]) -> list[Embedded]:
+        leads = [() if each.story else each.sentences[: len(_STORY_WEIGHTS)] for each in told]
         vectors = self.vectors(text for lead in leads for text in lead)
+        rests = [after_opening(each.sentences) for each in told]
+        texts = [*(each.summary for each in told), *filter(None, rests)]
+        kinds = dict(zip(texts, self.kinds(texts), strict=True))
         return [
-            Embedding(
-                encoder=self._models.encoder,
-                story=pack(_STORY_WEIGHTS[: len(lead)] @ np.stack([vectors[t] for t in lead])),
-                kind=kind,
+            Embedded(
+                Embedding(
+                    encoder=self._models.encoder,
+                    story=each.story or _story([vectors[text] for text in lead]),
+                    kind_model=self._models.kind_model,
+                    kind=pack(kinds[each.summary].vector),
+                ),
+                kinds[each.summary],
+                pack(kinds[rest].vector) if rest else None,
             )
-            for lead, kind in zip(leads, self.kinds(stories), strict=True)
+            for each, lead, rest in zip(told, leads, rests, strict=True)
         ]
+
+
+def _story(vectors: Sequence[Floats]) -> bytes:
+    return pack(_STORY_WEIGHTS[: len(vectors)] @ np.stack(vectors))
+
+
+def _packed(kind: KindReading) -> bytes:
+    numbers = [round(number, 3) for number in (kind.notable, kind.everyday, kind.bias)]
+    return json.dumps([*numbers, kind.keywords]).encode() + b"\n" + pack(kind.vector)
+
+
+def _unpacked(packed: bytes) -> KindReading:
+    head, _, vector = packed.partition(b"\n")
+    notable, everyday, bias, keywords = json.loads(head)
+    return KindReading(unpack(vector), notable, everyday, keywords, bias)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from tocsin.read.caching import cached
 from tocsin.schemas.base import digest
 from tocsin.stages.protocols import EmbeddingCache, Models
 
@@ -12,10 +13,5 @@ def entail(
     questions: Iterable[Question], models: Models, cache: EmbeddingCache
 ) -> dict[Question, float]:
     keys = {question: f"{models.entailer}:{digest(*question)}" for question in questions}
-    found = cache.get_vectors(keys.values()) if keys else {}
-    if missing := [question for question, key in keys.items() if key not in found]:
-        answers = zip(missing, models.entail(missing), strict=True)
-        fresh = {keys[question]: f"{answer:.3f}".encode() for question, answer in answers}
-        cache.put_vectors(fresh)
-        found = found | fresh
-    return {question: float(found[key]) for question, key in keys.items()}
+    found = cached(cache, keys, lambda new: (f"{p:.3f}".encode() for p in models.entail(new)))
+    return {question: float(answer) for question, answer in found.items()}

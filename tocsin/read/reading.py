@@ -3,12 +3,11 @@
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from tocsin.read.detection import Detector
+from tocsin.read.detection import WORTH_READING, Detector
 from tocsin.read.draft import Draft
 from tocsin.stages.protocols import Models
 from tocsin.text.passages import passage, window
 
-_WORTH_READING = 0.05  # the detector's chance of an incident in an opening
 _LIKELY = 0.5
 _MOST_PASSAGES = 5  # in a row, from the opening on
 _MOST_LATER = 40  # sentences of one article that the detector reads after the opening
@@ -24,7 +23,7 @@ def read_drafts(drafts: Sequence[Draft], models: Models, detector: Detector) -> 
     firsts = []
     for draft, detected in zip(promising, openings, strict=True):
         draft.detected = detected
-        if draft.is_wanted or detected.incident >= _WORTH_READING:
+        if draft.is_wanted or detected.incident >= WORTH_READING:
             firsts.append((draft, window(draft.texts)))
     _read(firsts, models)
     for draft, _ in firsts:

@@ -5,16 +5,16 @@ from typing import Literal
 
 from tocsin.places.resolver import Mention, Place
 from tocsin.read.draft import Draft
+from tocsin.read.embedding import Embedded
 from tocsin.read.roles import parties, relations
 from tocsin.read.scenes import scene_of
 from tocsin.read.stories import Story
 from tocsin.read.tolls import Figure, count, late_deaths, toll, toll_words
 from tocsin.schemas.base import digest
 from tocsin.schemas.event import Citation, Fact
-from tocsin.schemas.report import Embedding, Mark, Report, Scene, Typing
+from tocsin.schemas.report import Mark, Report, Scene, Typing
 from tocsin.schemas.spans import Quote
 from tocsin.stages.families import UNREST
-from tocsin.stages.gist import gist_words
 from tocsin.text.terms import sketch, terms
 
 _CONTEXT_LENGTH = 2500
@@ -25,7 +25,7 @@ _LEAST_ARTICLE = 4  # sentences; a shorter item is a flash, and tells of the hou
 _ROUND_UP_SHARE = 0.5  # of an article's sentences
 
 
-def build_report(story: Story, embedding: Embedding, typing: Typing) -> Report:
+def build_report(story: Story, embedded: Embedded, typing: Typing) -> Report:
     draft, indices, article = story.draft, story.indices, story.draft.article
     current = [index for index in indices if draft.readings[index].current >= _LIKELY]
     first = next(iter(current), indices[0])
@@ -52,10 +52,6 @@ def build_report(story: Story, embedding: Embedding, typing: Typing) -> Report:
     # Outlets give a wire story headlines of their own.
     body = [draft.texts[i] for i in indices if draft.sentences[i].field == "text"]
     headline = " ".join(each.text for each in draft.sentences if each.field == "title")
-    causes = relations(draft, indices, "cause")
-    # In a script without capitals, only the reader can tell a party's name from a plain word.
-    named = (p for p, _ in (*actors, *targets) if p.group or p.name.upper() == p.name.lower())
-    particulars = [*(each.cause.text for each in causes), *(party.name for party in named)]
     is_about = story.leads and story.is_sole
     return Report(
         id=digest(article.revision, str(indices[0])),
@@ -99,14 +95,13 @@ def build_report(story: Story, embedding: Embedding, typing: Typing) -> Report:
             if source and source[1] is not None
         },
         marks=_marks(story),
-        causes=causes,
+        causes=relations(draft, indices, "cause"),
         consequences=relations(draft, indices, "effect"),
         terms=terms(" ".join(story.texts)),
         context=terms(" ".join(draft.texts)[:_CONTEXT_LENGTH]) if is_about else {},
-        words=gist_words(story.summary, particulars),
         sketch=sketch(" ".join(body or story.texts)),
-        embedding=embedding,
         typing=typing,
+        **embedded.fields,
     )
 
 

@@ -3,16 +3,17 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from tocsin.read.detection import LEAST_INCIDENT
+from tocsin.read.detection import LEAST_INCIDENT, WORTH_READING
 from tocsin.read.draft import RECENT_DAYS, Draft
 from tocsin.read.embedding import Embedder
 from tocsin.read.grouping import Grouping, current_sentences
-from tocsin.schemas.readings import Reading, SentenceReading
+from tocsin.schemas.readings import KindReading, Reading, SentenceReading
 
 _MOST_SENTENCES = 10
 _STALE_DAYS = 30
 _LIKELY = 0.5
 _SURE = 0.85
+_UNFAMILIAR = 0.75
 # The reader's share of the say in a story's type and in whether it is conflict. The classifier has
 # the rest, but most of its rows are in four languages, and in the others the reader knows better.
 _CLASSIFIER_LANGUAGES = ("en", "es", "pt", "hi")
@@ -24,6 +25,7 @@ class Story(NamedTuple):
     draft: Draft
     indices: tuple[int, ...]
     is_sole: bool  # the article tells of no other incident
+    is_unfamiliar: bool = False  # the reader saw no incident in it, but the kind model did
 
     @property
     def texts(self) -> list[str]:
@@ -55,8 +57,10 @@ class Story(NamedTuple):
         is_recent = (self.draft.age(self.indices) or 0) <= RECENT_DAYS
         return max(reading.news for reading in self.readings) * (1 if is_recent else _LIKELY)
 
-    def weigh(self, classified: Reading) -> Reading:
+    def weigh(self, classified: Reading, kind: KindReading) -> Reading:
         """The classifier's answer, with that of the reader, which saw the sentences in context."""
+        if self.is_unfamiliar:
+            return classified._replace(conflict=0, other=kind.incident)
         first = self.readings[:3]
         current = max(reading.current for reading in first)
         if current < _LIKELY:
@@ -95,16 +99,33 @@ def find_stories(drafts: Sequence[Draft], embedder: Embedder) -> list[Story]:
         ):
             groups.insert(0, list(draft.opening))
         stories += [Story(draft, tuple(g[:_MOST_SENTENCES]), len(groups) == 1) for g in groups]
-    return stories
+    told = {story.draft for story in stories}
+    return stories + _unfamiliar([draft for draft in current if draft not in told], embedder)
+
+
+def _unfamiliar(drafts: Sequence[Draft], embedder: Embedder) -> list[Story]:
+    """Incidents such as bomb hoaxes, which fit no type but may be the start of a new one."""
+    hinted = [
+        draft
+        for draft in drafts
+        if draft.detected and draft.detected.incident >= WORTH_READING and not _is_old(draft)
+    ]
+    kinds = embedder.kinds([draft.summary(draft.opening) for draft in hinted])
+    return [
+        Story(draft, tuple(draft.opening[:_MOST_SENTENCES]), is_sole=True, is_unfamiliar=True)
+        for draft, kind in zip(hinted, kinds, strict=True)
+        if kind.notable >= _LIKELY or kind.incident >= _UNFAMILIAR
+    ]
 
 
 def _opening_counts(draft: Draft, groups: Sequence[Sequence[int]]) -> bool:
     """The reader knows only conflict and accidents, and the detector other incidents too."""
     if draft.is_wanted:
         return True
-    is_old = any(
-        each.background >= _LIKELY for i, each in draft.readings.items() if i in draft.opening
-    )
-    return bool(
-        draft.detected and draft.detected.other >= LEAST_INCIDENT and not (is_old or groups)
-    )
+    is_other = draft.detected and draft.detected.other >= LEAST_INCIDENT
+    return bool(is_other and not (groups or _is_old(draft)))
+
+
+def _is_old(draft: Draft) -> bool:
+    readings = draft.readings
+    return any(readings[i].background >= _LIKELY for i in draft.opening if i in readings)

@@ -23,7 +23,7 @@ _LEAST_CONFLICT = 0.4  # below it, no built-in type is worth the NLI model's tim
 _NEGLIGIBLE = 0.01
 _SAME_SORT = 0.7
 _ADDED_PRIOR = 0.1  # beside a built-in type, where one must be chosen
-_UNLIKELY = 0.03  # the most chance of an added type that a report does not store
+_UNLIKELY = 0.11  # the most chance of an added type that a report does not store
 
 
 def unscored(reading: Reading, *, filtered: bool = False) -> Typing:
@@ -110,7 +110,7 @@ class Typer:
             )
             if n in touched or (entailed[n], chances[n]) != (old.entailed, old.added)
             else old
-            for n, (_, _, old) in enumerate(subjects)
+            for n, old in enumerate(subject.typing for subject in subjects)
         ]
 
     def _with_builtin(self, subjects: Sequence[Subject]) -> list[Subject]:

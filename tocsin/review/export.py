@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from tocsin.errors import InputError
-from tocsin.link.settle import LEAST_NEWS
 from tocsin.places.resolver import Resolver
 from tocsin.review.labelling import Reviewed, labelled_passage
 from tocsin.schemas.article import Article
 from tocsin.schemas.event import Event
+from tocsin.schemas.report import LEAST_NEWS
 from tocsin.schemas.review import NO_INCIDENT, OLD_NEWS
 from tocsin.schemas.tables import LATEST, MEMBERS, RECEIPTS, TEXTS
 from tocsin.stores.store import Store

@@ -10,7 +10,6 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, get_args
 
-from tocsin.link.settle import LEAST_NEWS
 from tocsin.places.resolver import Hints, Mention, Resolver
 from tocsin.read.resolve.days import read_day
 from tocsin.read.resolve.numbers import read_count
@@ -19,7 +18,7 @@ from tocsin.schemas.article import Article
 from tocsin.schemas.event import Event
 from tocsin.schemas.readings import Role
 from tocsin.schemas.registry import builtin_types
-from tocsin.schemas.report import Mark, Report
+from tocsin.schemas.report import LEAST_NEWS, Mark, Report
 from tocsin.schemas.review import NO_INCIDENT, OLD_NEWS, Review, arrival_of
 from tocsin.stages.geography import APART, nearness
 from tocsin.text.passages import window

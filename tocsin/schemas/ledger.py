@@ -81,7 +81,7 @@ class Scorings(Document):
 
 
 def scoring_of(report: Report) -> str:
-    return f"{report.typing.registry} {report.embedding.encoder}"
+    return f"{report.typing.registry} {report.embedding.models}"
 
 
 def is_stale(scoring: str, registry: int, encoder: str | None) -> bool:
@@ -173,7 +173,8 @@ class Signature(Record):
     builtin_type: str | None = None  # the one that `type` narrows
     is_incident: bool = True  # some article is about it, and not about talk of it
     is_news: bool = True
-    words: dict[str, bool] = {}  # as in a report
+    everyday: float = 0  # as in a report
+    keywords: list[str] = []  # the stems of its reports'
 
 
 class News(Record):

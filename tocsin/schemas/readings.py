@@ -13,6 +13,8 @@ Role = Literal[
 ]  # fmt: skip
 # The squared distance between two sentences' `identity` at which one incident is as likely as two.
 SAME_INCIDENT = 4.0
+# The log-odds that a phrase is true of a report are their cosine times this, plus its `bias`.
+KIND_SCALE = 16
 
 
 class Relation(NamedTuple):
@@ -35,6 +37,20 @@ class Reading(NamedTuple):
     @property
     def incident(self) -> float:
         return self.conflict + self.other
+
+
+class KindReading(NamedTuple):
+    """The kind model's answers for a report, or for a type's phrase."""
+
+    vector: "Floats"
+    notable: float  # the chance that it tells of a new incident that is no everyday one
+    everyday: float  # that it tells of an accident, the weather or a common crime
+    keywords: list[str]  # its own words for what happened, the best first
+    bias: float  # of a phrase
+
+    @property
+    def incident(self) -> float:
+        return self.notable + self.everyday
 
 
 class Passage(NamedTuple):

@@ -13,6 +13,7 @@ from tocsin.schemas.spans import Cause, Quote
 
 # With a lower `fit`, a report or an event has no type.
 LEAST_FIT = 0.5
+LEAST_NEWS = 0.5  # with a lower `news`, a report only follows an incident up
 # Publishers' clocks and zones are often a little wrong.
 _CLOCK_ERROR = dt.timedelta(days=1)
 
@@ -75,7 +76,22 @@ class Typing(Record):
 class Embedding(Record):
     encoder: str
     story: Vector  # all that is told, to find other reports of this incident
-    kind: Vector  # what happened, without names or numbers, to find other incidents like it
+    kind_model: str = ""  # the first release had none, and made `kind` with the encoder
+    kind: Vector  # what happened, apart from where and when, to find other incidents like it
+
+    @property
+    def kind_source(self) -> str:
+        """The model that made `kind`. The vectors of two cannot be compared."""
+        return self.kind_model or self.encoder
+
+    @property
+    def models(self) -> str:
+        return embedding_models(self.encoder, self.kind_model)
+
+
+def embedding_models(encoder: str, kind_model: str) -> str:
+    """Changes whenever stored reports must be embedded again."""
+    return f"{encoder}+{kind_model}" if kind_model else encoder
 
 
 class Mark(NamedTuple):
@@ -122,7 +138,10 @@ class Report(Record):
     consequences: list[Cause] = []
     terms: dict[str, float]
     context: dict[str, float] = {}  # the terms of the whole article, if it has no other subject
-    words: dict[str, bool] = {}  # stems that say what happened, and whether the headline has each
+    details: Vector | None = None  # as `embedding.kind`, of the sentences after the summary
+    keywords: list[str] = []  # its own words for what happened, the best first
+    notable: float = 1  # the kind model's chances, as in a `KindReading`
+    everyday: float = 0
     sketch: list[int]
     embedding: Embedding
     typing: Typing
@@ -147,4 +166,4 @@ class Report(Record):
         if self.typing.registry != stored.typing.registry:
             return self.typing.registry > stored.typing.registry
         is_vouched_for = self.filtered and not stored.filtered
-        return is_vouched_for or self.embedding.encoder != stored.embedding.encoder
+        return is_vouched_for or self.embedding.models != stored.embedding.models

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Protocol, TypeVar
 
 from tocsin.schemas.base import Document
 from tocsin.schemas.ledger import EventReports
-from tocsin.schemas.readings import Passage, Reading, Relation, SentenceReading
+from tocsin.schemas.readings import KindReading, Passage, Reading, Relation, SentenceReading
 from tocsin.schemas.tables import LINKER, R, Table
 
 if TYPE_CHECKING:
@@ -28,6 +28,10 @@ class Models(Tagging, Protocol):
         """A fingerprint that changes whenever the embeddings would."""
 
     @property
+    def kind_model(self) -> str:
+        """Likewise, of the kind model."""
+
+    @property
     def entailer(self) -> str:
         """Likewise, of the NLI model."""
 
@@ -37,6 +41,8 @@ class Models(Tagging, Protocol):
     def read(self, texts: Sequence[str]) -> list[Reading]: ...
 
     def read_passages(self, passages: Sequence[Passage]) -> list[list[SentenceReading]]: ...
+
+    def read_kinds(self, texts: Sequence[str]) -> list[KindReading]: ...
 
     def encode(self, texts: Sequence[str]) -> "Floats": ...
 

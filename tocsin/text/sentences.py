@@ -88,6 +88,10 @@ def opening_size(texts: Sequence[str], most: int = _OPENING_LENGTH) -> int:
     return len(texts)
 
 
+def after_opening(texts: Sequence[str]) -> str:
+    return join(texts[opening_size(texts) :])
+
+
 def join(texts: Iterable[str]) -> str:
     """Run texts together as prose, closing a headline with a full stop."""
     parts = [" ".join(text.split()) for text in texts if text.strip()]

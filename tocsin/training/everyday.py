@@ -1,4 +1,7 @@
-"""Learns from the classifier's rows what is usual in the news, and so is no emerging type."""
+"""Learns from a sample of articles what is usual in the news, and so is no emerging type.
+
+The rows need no labels. If some only point to others, by `id` and `end`, those are the sample.
+"""
 
 import random
 import tomllib
@@ -11,44 +14,55 @@ import numpy as np
 from tocsin.alerts.everyday import WORD_SLOTS, word_slots
 from tocsin.errors import TocsinError
 from tocsin.models.suite import TransformerModels
-from tocsin.read.embedding import Embedder, NoCache
-from tocsin.schemas.vector import Floats, unit, unpack_all
+from tocsin.schemas.readings import KindReading
+from tocsin.schemas.registry import builtin_types
+from tocsin.schemas.vector import Floats, unit
 from tocsin.settings import Settings
-from tocsin.stages.gist import gist_words
+from tocsin.text.keywords import keyword_stems
 from tocsin.text.language import guess_language
-from tocsin.text.sentences import split_text
-from tocsin.training.labelled import Example, read_examples
-from tocsin.training.rows import OWN_DATA
+from tocsin.training.excerpts import Sources
+from tocsin.training.kind_rows import NewsRow, opening
+from tocsin.training.rows import OWN_DATA, read_rows
 from tocsin.training.trained import Trained
 
-_SAMPLE = 4000
-_ACCIDENTS = ("man_made_disaster", "natural_disaster", "other_incident")
-_LIKE_THE_WRITTEN = 0.5  # cosines
-_OF_THE_KIND = 0.55
-_WRITTEN_WEIGHT = 3  # of a kind's written texts together, in real ones
+_MOST_READ = 15_000
+_LEAST_INCIDENTS = 500
+_INCIDENT = 0.4
+_AXES = 96
+_LIKE_THE_WRITTEN = 0.65  # a cosine
+_WRITTEN_WEIGHT = 10  # of a kind's written texts together, in real ones
 
 
 def train(paths: Sequence[Path], settings: Settings, seed: int) -> Trained:
-    examples = [each for each in read_examples(paths) if each.outcome != "nothing"]
-    accidents = [each.text for each in examples if each.label in _ACCIDENTS]
-    if not accidents:
-        raise TocsinError(f"no row has one of the labels {', '.join(_ACCIDENTS)}")
+    rows = read_rows(paths, NewsRow)
+    sources, sample = (
+        Sources(rows),
+        [row for row in rows if row.text is None and row.end is not None] or rows,
+    )
+    sample = random.Random(seed).sample(sample, min(_MOST_READ, len(sample)))
+    texts = list(filter(None, (opening(row, sources) for row in sample)))
     models = TransformerModels(settings)
-    embedder = Embedder(models, NoCache())
-
-    def embed(texts: Sequence[str]) -> Floats:
-        return unpack_all(embedder.kinds([split_text(text) for text in texts]))
-
+    read = zip(texts, models.read_kinds(texts), strict=True)
+    usual = {text: kind for text, kind in read if kind.incident >= _INCIDENT}
+    if len(usual) < _LEAST_INCIDENTS:
+        raise TocsinError(
+            f"only {len(usual)} of these articles tell of an incident, and it takes at least "
+            f"{_LEAST_INCIDENTS} to tell a rare kind from a usual one"
+        )
+    incidents = np.stack([kind.vector for kind in usual.values()])
     lists = tomllib.loads((OWN_DATA / "everyday_kinds.toml").read_text("utf-8"))
-    written = [embed(texts) for texts in (lists["incidents"] | lists["routine"]).values()]
-    real = embed(accidents)
-    kinds = _refined(np.array([unit(each.sum(0)) for each in written]), real)
-    sample = random.Random(seed).sample(examples, min(_SAMPLE, len(examples)))
-    # The rows were picked for conflict, so they have too few accidents.
-    everyday = real[(real @ kinds.T).max(1) >= _OF_THE_KIND]
-    incidents = np.vstack([embed([each.text for each in sample]), everyday])
-    tensors = {"kinds": kinds, "incidents": incidents, "words": _word_shares(examples)}
-    return Trained(dict(tensors), list(lists["incidents"]), {}, encoder=models.encoder)
+    known = [*lists["incidents"].values(), *lists["routine"].values()]
+    known += [kind.phrases for kind in builtin_types()]
+    written = [unit(np.sum([each.vector for each in models.read_kinds(own)], 0)) for own in known]
+    kinds = _refined(np.array(written), incidents)
+    axes = np.linalg.svd(incidents, full_matrices=False).Vh[:_AXES]
+    tensors = {"kinds": kinds, "axes": axes, "incidents": incidents @ axes.T}
+    return Trained(
+        tensors | {"words": _word_shares(usual)},
+        list(lists["incidents"]),
+        {},
+        encoder=models.kind_model,
+    )
 
 
 def _refined(kinds: Floats, real: Floats) -> Floats:
@@ -60,13 +74,13 @@ def _refined(kinds: Floats, real: Floats) -> Floats:
     )
 
 
-def _word_shares(examples: Sequence[Example]) -> Floats:
-    languages = [guess_language(each.text) for each in examples]
-    totals = Counter(languages)
+def _word_shares(usual: dict[str, KindReading]) -> Floats:
+    languages = {text: guess_language(text) for text in usual}
+    totals = Counter(languages.values())
     counts = Counter(
-        (language, stem)
-        for language, each in zip(languages, examples, strict=True)
-        for stem in gist_words(each.text)
+        (languages[text], stem)
+        for text, kind in usual.items()
+        for stem in keyword_stems(kind.keywords, text)
     )
     shares = np.zeros(WORD_SLOTS, np.float32)
     for (language, stem), count in counts.items():

@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from tocsin.errors import TocsinError
 from tocsin.models.suite import TransformerModels
+from tocsin.read.caching import NoCache
 from tocsin.read.draft import Draft
-from tocsin.read.embedding import Embedder, NoCache
+from tocsin.read.embedding import Embedder
 from tocsin.read.grouping import Grouping
 from tocsin.read.resources import Resources
 from tocsin.schemas.article import Arrival, Article

@@ -16,8 +16,7 @@ from tocsin.link.matching import evidence, is_contradicted
 from tocsin.link.placing import place
 from tocsin.link.profile import Profile
 from tocsin.link.record import write_event
-from tocsin.link.settle import LEAST_NEWS
-from tocsin.schemas.report import LEAST_FIT, Report
+from tocsin.schemas.report import LEAST_FIT, LEAST_NEWS, Report
 from tocsin.settings import Settings
 from tocsin.stages.geography import APART, nearness
 from tocsin.stages.scorers import Scorer, Scorers

@@ -85,6 +85,7 @@ def fit(
     shares: Sequence[float],
     guessed_losses: Sequence[float] | None = None,
     pace: float = 1,
+    batch_tokens: int = _BATCH_TOKENS,
 ) -> None:
     """Train for one pass for each of `shares`. `losses` gives a loss for each row of a batch.
 
@@ -101,7 +102,7 @@ def fit(
     for epoch, share in enumerate(shares):
         odds = last_loss.clamp(0.02, 1.0)
         drawn = torch.multinomial(odds, max(1, round(share * len(lengths)))).tolist()
-        batches = list(batches_by_length([lengths[row] for row in drawn], _BATCH_TOKENS))
+        batches = list(batches_by_length([lengths[row] for row in drawn], batch_tokens))
         random.shuffle(batches)
         for step, batch in enumerate(batches, 1):
             done = (sum(shares[:epoch]) + share * (step - 0.5) / len(batches)) / sum(shares)
@@ -112,7 +113,7 @@ def fit(
                 loss = losses(rows).float()
             optimizer.zero_grad()
             # Batches of short rows are larger; a mean would make each of their rows count less.
-            (loss.sum() * sum(lengths) / len(lengths) / _BATCH_TOKENS).backward()
+            (loss.sum() * sum(lengths) / len(lengths) / batch_tokens).backward()
             nn.utils.clip_grad_norm_(adapter + heads, 2.0)
             optimizer.step()
             last_loss[rows] = loss.detach().cpu()

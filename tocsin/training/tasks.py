@@ -15,7 +15,17 @@ from tocsin.models.checkpoint import Checkpoint
 from tocsin.models.hub import fetch
 from tocsin.models.pretrained import load_tokenizer
 from tocsin.settings import Settings
-from tocsin.training import added, causes, classifier, everyday, gate, grouping, linker, reader
+from tocsin.training import (
+    added,
+    causes,
+    classifier,
+    everyday,
+    gate,
+    grouping,
+    kinds,
+    linker,
+    reader,
+)
 from tocsin.training.loop import Options
 from tocsin.training.reader_refining import refine
 from tocsin.training.rows import OWN_DATA
@@ -28,6 +38,7 @@ _TRAINERS = {
     "gate": gate.train,
     "causes": causes.train,
     "reader": reader.train,
+    "kinds": kinds.train,
 }
 _FITTERS = {
     "linker": linker.train,

@@ -47,10 +47,9 @@ class AnalyseRole:
         self._log = KafkaLog(broker, store, letter_writer)
         # Now, so that the first batch neither waits for it nor is blamed if it cannot be built.
         resources.places.prepare()
-        self._encoder = models.encoder
-        self._reader = Reader(
-            store, Analyser(models, CountedCache(store), resources), self._log.largest()
-        )
+        analyser = Analyser(models, CountedCache(store), resources)
+        self._encoder = analyser.encoder
+        self._reader = Reader(store, analyser, self._log.largest())
         self._stale: Prefetch[Report] = Prefetch((), BATCH)
         self._next_search = 0.0
         self._sent = False
@@ -132,6 +131,6 @@ class AnalyseRole:
         if current.fingerprint not in (None, self._encoder):
             raise TocsinError(
                 "an analyser with another encoder has started since this one: give all of them "
-                "the same TOCSIN_ENCODER"
+                "the same version of Tocsin, TOCSIN_ENCODER and TOCSIN_KINDS"
             )
         return current
