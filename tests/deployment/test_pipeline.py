@@ -5,6 +5,7 @@ from aiokafka import AIOKafkaProducer
 
 from tests.deployment.harness import delete_indices, empty_redis, scratch_deployment
 from tests.deployment.news import assert_whole, lost_and_doubled, news, run_embedded, unversioned
+from tocsin.schemas.report import embedding_models
 from tocsin.streams.kafka.topics import ARTICLES, LOG
 
 pytestmark = pytest.mark.servers
@@ -171,7 +172,7 @@ def test_a_new_encoder_embeds_the_past_again_and_keeps_its_ids(deployment):
     deployment.start("analyse", ENCODER="new")
     deployment.send(articles[30:])
     deployment.drain()
-    assert not any(deployment.store.stale_reports(0, "new"))
+    assert not any(deployment.store.stale_reports(0, embedding_models("new", "fake-kinds")))
     assert lost_and_doubled(deployment.events(), articles) == ([], [])
     assert len(deployment.events()) == len(run_embedded(articles)[0])
     joined = [e for e in deployment.events() if e.id in ids and any(a.id >= 30 for a in e.articles)]

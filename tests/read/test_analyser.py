@@ -142,6 +142,14 @@ def test_a_second_analyser_encodes_nothing_again():
     assert not second.encoded
 
 
+def test_the_cache_holds_none_of_an_articles_words():
+    cache = MemoryCache()
+    arrival = Arrival(article=article(MARCH), seen=PUBLISHED)
+    [report] = Analyser(FakeModels(), cache).analyse([arrival], Registry())
+    [keyword] = report.keywords
+    assert keyword.encode() not in b"".join(cache.values())
+
+
 def test_a_new_encoder_embeds_stored_sentences_as_it_would_fresh_ones():
     given = "<p>Police fired tear gas at <b>teachers</b> in Nakuru on Tuesday.</p>"
     analyser = Analyser(FakeModels(encoder="new"), MemoryCache())

@@ -20,6 +20,7 @@ from tests.link.builders import (
 from tocsin.link.linker import Linker
 from tocsin.schemas.event import EventFilter, Location
 from tocsin.schemas.registry import Registry
+from tocsin.schemas.report import embedding_models
 from tocsin.schemas.rules import EventRule, Receiver, Receivers, Rules
 from tocsin.schemas.spans import Quote
 from tocsin.stores.store import StaleCursorError
@@ -118,8 +119,8 @@ def test_stale_reports(pipeline, store):
 
     assert stale(0) == []
     assert stale(2) == ["raid/a"]
-    assert stale(0, "test") == ["strike/a"]
-    assert stale(0, "other") == ["raid/a", "raid/b"]
+    assert stale(0, embedding_models("test", "test")) == ["strike/a"]
+    assert stale(0, embedding_models("other", "other")) == ["raid/a", "raid/b"]
     assert stale(3) == ["raid/a", "raid/b", "strike/a"]
 
 

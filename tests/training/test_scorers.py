@@ -6,12 +6,20 @@ from safetensors.numpy import save_file
 
 from tocsin.checkpoints import ModelRecord
 from tocsin.stages.scorers import Scorer, load_scorers
-from tocsin.training.scorers import Choice, accuracy, fit_scorer, mean_of, tensors
+from tocsin.training.scorers import Choice, fit_scorer, mean_of, tensors
 
 EITHER = [
     Choice([{"bias": 1, "one": one, "other": other}], 0 if one != other else None, 20)
     for one, other in itertools.product((0, 1), repeat=2)
 ]
+
+
+def accuracy(scorer, choices):
+    def choose(choice):
+        scores = [scorer(row) for row in choice.candidates]
+        return scores.index(max(scores)) if max(scores, default=0) > 0 else None
+
+    return sum(choose(choice) == choice.right for choice in choices) / len(choices)
 
 
 def test_only_a_hidden_layer_learns_evidence_that_counts_in_company():

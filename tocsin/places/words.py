@@ -1,6 +1,5 @@
 """Tell place names from ordinary words, by the built-in gazetteer alone."""
 
-from collections.abc import Iterable
 from functools import lru_cache
 
 from tocsin.places.gazetteer import world
@@ -14,9 +13,3 @@ def word_frequency(key: str, language: str) -> float:
     sql = "SELECT frequency FROM words WHERE key = ? AND language = ?"
     rows = world().query(sql, key, language)
     return float(rows[0][0]) if rows else 0.0
-
-
-def is_title_case(words: Iterable[str]) -> bool:
-    """Whether these are the words of a Title Case headline, whose capitals mark no names."""
-    long_words = [word for word in words if len(word) > 3]
-    return sum(word.islower() for word in long_words) * 6 < len(long_words)

@@ -33,7 +33,8 @@ _ENTAILED = 0.5  # after such an answer, no other phrase is put
 # The kind model's log-odds for an opening: the least at which a report is scored at all,
 # and the least at which an article is read although the detector passed it over.
 _NEAR, _NEAR_OPENING = -4.5, -1.5
-# The quick scorer's log-odds. Between these the NLI model is put one phrase, and then two.
+# The quick scorer's log-odds. From the first the NLI model is put one phrase, and from the second
+# two. Beyond the third it is not asked.
 _HOPELESS, _DOUBTFUL, _CERTAIN = -2.1, -1.1, 2.0
 _LEAST_DOUBT = 0.001  # so that only an analyst's answer is 1
 # The examples' kernel: the variance of an error that all reports share, and of a local one.

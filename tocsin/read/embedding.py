@@ -55,8 +55,10 @@ class Embedder:
 
     def kinds(self, texts: Sequence[str]) -> list[KindReading]:
         keys = {text: f"{self._models.kind_model}:{digest(text)}" for text in texts}
-        found = cached(self._cache, keys, lambda new: map(_packed, self._models.read_kinds(new)))
-        return [_unpacked(found[text]) for text in texts]
+        found = cached(
+            self._cache, keys, lambda new: map(_packed, new, self._models.read_kinds(new))
+        )
+        return [_unpacked(text, found[text]) for text in texts]
 
     def embed(self, told: Sequence[Told]) -> list[Embedded]:
         leads = [() if each.story else each.sentences[: len(_STORY_WEIGHTS)] for each in told]
@@ -83,12 +85,15 @@ def _story(vectors: Sequence[Floats]) -> bytes:
     return pack(_STORY_WEIGHTS[: len(vectors)] @ np.stack(vectors))
 
 
-def _packed(kind: KindReading) -> bytes:
+def _packed(text: str, kind: KindReading) -> bytes:
+    """Keywords are kept as offsets, since erasing an article does not empty the cache."""
+    extents = [(at, at + len(k)) for k in kind.keywords if (at := text.lower().find(k)) >= 0]
     numbers = [round(number, 3) for number in (kind.notable, kind.everyday, kind.bias)]
-    return json.dumps([*numbers, kind.keywords]).encode() + b"\n" + pack(kind.vector)
+    return json.dumps([*numbers, extents]).encode() + b"\n" + pack(kind.vector)
 
 
-def _unpacked(packed: bytes) -> KindReading:
+def _unpacked(text: str, packed: bytes) -> KindReading:
     head, _, vector = packed.partition(b"\n")
-    notable, everyday, bias, keywords = json.loads(head)
+    notable, everyday, bias, extents = json.loads(head)
+    keywords = [text.lower()[start:end] for start, end in extents]
     return KindReading(unpack(vector), notable, everyday, keywords, bias)

@@ -65,14 +65,6 @@ def mean_of(scorers: Sequence[Scorer]) -> Scorer:
     return Scorer(scorers[0].names, weights, output)
 
 
-def accuracy(scorer: Scorer, choices: Sequence[Choice]) -> float:
-    def choose(choice: Choice) -> int | None:
-        scores = [scorer(row) for row in choice.candidates]
-        return scores.index(max(scores)) if max(scores, default=0) > 0 else None
-
-    return sum(choose(choice) == choice.right for choice in choices) / max(len(choices), 1)
-
-
 def tensors(scorers: Mapping[str, Scorer]) -> Tensors:
     return {
         key: np.asarray(values)
